@@ -1,0 +1,48 @@
+package action
+
+// A Code says why an action has its status. Unlike an error's text it quotes no value, so it may enter the log.
+type Code string
+
+// Why a proposal was not accepted.
+const (
+	UnknownTool      Code = "unknown_tool"
+	InvalidArguments Code = "invalid_arguments"
+	InvalidRepeat    Code = "invalid_repeat"
+	LoginRequired    Code = "login_required"
+	NoRule           Code = "no_rule"
+	ByRule           Code = "by_rule"
+	CheckFailed      Code = "check_failed"
+	Stopped          Code = "stopped"
+	TargetBusy       Code = "target_busy"
+)
+
+// Why an action that waited did not run.
+const (
+	Unanswered     Code = "unanswered"
+	ConsentExpired Code = "consent_expired"
+	RightWithdrawn Code = "right_withdrawn"
+	Revoked        Code = "revoked"
+	ByUser         Code = "by_user"
+	ByStaff        Code = "by_staff"
+	NewerProposal  Code = "newer_proposal"
+	Corrected      Code = "corrected"
+	Changed        Code = "changed"
+	KeepsChanging  Code = "keeps_changing"
+)
+
+// What became of a call to a backend.
+const (
+	NotFound        Code = "not_found"
+	NotSent         Code = "not_sent"
+	BackendRefused  Code = "backend_refused"
+	BackendError    Code = "backend_error"
+	Timeout         Code = "timeout"
+	ConnectionLost  Code = "connection_lost"
+	Redirected      Code = "redirected"
+	ReplyTooLarge   Code = "reply_too_large"
+	ReplyUnreadable Code = "reply_unreadable"
+	NotProven       Code = "not_proven" // a 2xx reply that fails succeeded_when
+	Interrupted     Code = "interrupted"
+	Restored        Code = "restored"
+	Reconciled      Code = "reconciled"
+)

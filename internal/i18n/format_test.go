@@ -69,8 +69,8 @@ func TestMoneyKeepsEveryDigit(t *testing.T) {
 		{"en", "-1.5e3", "USD", "-$1,500.00"},
 		{"en", "100.5", "JPY", "¥100.5"},
 		{"en", "100.00", "JPY", "¥100"},
-		{"en", "1e-9", "EUR", "€0.000000001"},
-		{"en", "1e-38", "EUR", "€0.00000000000000000000000000000000000001"},
+		{"en", "1e-6", "EUR", "€0.000001"},
+		{"en", "1.23456789e-6", "EUR", "€0.00000123456789"},
 		{"en", "900719925474099301", "EUR", "€900,719,925,474,099,301.00"},
 		{"en", "1e30", "EUR", "€1,000,000,000,000,000,000,000,000,000,000.00"},
 		{"en", "123456789012345678901234567890.12345678", "EUR", "€123,456,789,012,345,678,901,234,567,890.12345678"},
@@ -85,7 +85,7 @@ func TestMoneyKeepsEveryDigit(t *testing.T) {
 }
 
 func TestMoneyRefusesWhatItCannotWrite(t *testing.T) {
-	for _, amount := range []string{"", "1,5", "NaN", "Infinity", "1e400", "1e-400"} {
+	for _, amount := range []string{"", "1,5", "NaN", "Infinity", "1e400", "9e-7"} {
 		if got, err := Money("en", amount, "EUR"); !errors.Is(err, ErrAmount) {
 			t.Errorf("amount %q: %q, %v", amount, got, err)
 		}

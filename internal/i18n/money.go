@@ -9,11 +9,15 @@ import (
 
 // The errors of Money. They quote neither the amount nor the currency.
 var (
-	ErrAmount   = errors.New("not a decimal amount of at most 38 digits")
+	ErrAmount   = errors.New("not a decimal amount of at most 38 digits, or nearer to zero than a millionth")
 	ErrCurrency = errors.New("not an ISO 4217 currency code, such as EUR")
 )
 
-const maxAmountDigits = 38 // the formatter rounds beyond this
+// Beyond these limits the formatter would round the amount or garble it.
+const (
+	maxAmountDigits = 38
+	minMagnitude    = -5 // that of 0.000001
+)
 
 // Money writes a decimal amount with at least its currency's usual decimals, and with more rather than round it.
 func Money(locale, amount, code string) (string, error) {
@@ -27,7 +31,8 @@ func Money(locale, amount, code string) (string, error) {
 	}
 	number.Reduce(number)
 	decimals := max(int64(usual), -int64(number.Exponent))
-	if whole := max(number.NumDigits()+int64(number.Exponent), 0); whole+decimals > maxAmountDigits {
+	magnitude := number.NumDigits() + int64(number.Exponent)
+	if magnitude < minMagnitude || max(magnitude, 0)+decimals > maxAmountDigits {
 		return "", ErrAmount
 	}
 	sum, err := currency.NewAmount(number.Text('f'), code)

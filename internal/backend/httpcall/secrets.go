@@ -1,0 +1,107 @@
+package httpcall
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/aval-gateway/aval/internal/exact"
+)
+
+const (
+	minSecret = 8 // anything shorter turns up in results by chance
+	removed   = "[removed]"
+)
+
+// secrets are what a backend might echo and the model must not see. One that contains another comes before it.
+type secrets []string
+
+// findSecrets takes all that is sent with every call for a credential, unless its name says otherwise.
+func findSecrets(headers http.Header, query url.Values) secrets {
+	var found secrets
+	for _, settings := range []map[string][]string{headers, query} {
+		for name, values := range settings {
+			if !describesRequest(strings.ToLower(name)) {
+				found = append(append(found, values[0]), tokensIn(values[0])...)
+			}
+		}
+	}
+	found = slices.DeleteFunc(found, func(s string) bool { return len(s) < minSecret })
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(found)
+}
+
+// describesRequest picks out settings whose values, such as "application/json" or a date, results may rightly hold.
+func describesRequest(name string) bool {
+	return strings.HasPrefix(name, "accept") || strings.HasPrefix(name, "content-") ||
+		strings.HasSuffix(name, "version") || name == "user-agent"
+}
+
+// tokensIn returns the parts that count in values like `Bearer x`, `Token key="x"`, `a=x; b=y` and `Basic x`.
+func tokensIn(value string) []string {
+	var tokens []string
+	for i, word := range strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || r == ';' || r == ',' }) {
+		if _, token, _ := strings.Cut(strings.TrimRight(word, "="), "="); token != "" {
+			tokens = append(tokens, strings.Trim(token, `"`))
+		} else if i > 0 { // the first word is the scheme, or the whole value
+			tokens = append(tokens, word)
+		}
+	}
+	if encoded, ok := strings.CutPrefix(value, "Basic "); ok {
+		pair, _ := base64.StdEncoding.DecodeString(encoded)
+		user, password, _ := strings.Cut(string(pair), ":")
+		tokens = append(tokens, user, password)
+	}
+	return tokens
+}
+
+func (s secrets) withGrant(token string) secrets {
+	if len(token) < minSecret {
+		return s
+	}
+	return append(secrets{token}, s...)
+}
+
+// remove takes the secrets out of a parsed reply, where no JSON escape can hide them. It changes v.
+func (s secrets) remove(v any) any {
+	switch v := v.(type) {
+	case string:
+		if s.in(v) {
+			return s.removeFromText(v)
+		}
+	case exact.Number:
+		if s.in(string(v)) {
+			return removed
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = s.remove(item)
+		}
+	case map[string]any:
+		renamed := map[string]any{}
+		for key, item := range v {
+			v[key] = s.remove(item)
+			if s.in(key) {
+				renamed[s.removeFromText(key)] = v[key]
+				delete(v, key)
+			}
+		}
+		maps.Copy(v, renamed)
+	}
+	return v
+}
+
+func (s secrets) in(text string) bool {
+	return len(text) >= minSecret && slices.ContainsFunc(s, func(secret string) bool { return strings.Contains(text, secret) })
+}
+
+func (s secrets) removeFromText(text string) string {
+	for _, secret := range s {
+		text = strings.ReplaceAll(text, secret, removed)
+	}
+	return text
+}

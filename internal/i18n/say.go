@@ -24,9 +24,9 @@ var languages = []string{"en", "fr", "pt"}
 
 // phrasebooks follow the order of languages. Each is read on first use, so that a command starts at once.
 var phrasebooks = []func() *phrasebook{
-	lazyPhrasebook("en", language.English),
-	lazyPhrasebook("fr", language.French),
-	lazyPhrasebook("pt", language.EuropeanPortuguese), // unlike Brazil's, its zero is plural
+	lazyPhrasebook(messageFiles, "en", language.English),
+	lazyPhrasebook(messageFiles, "fr", language.French),
+	lazyPhrasebook(messageFiles, "pt", language.EuropeanPortuguese), // unlike Brazil's, its zero is plural
 }
 
 type phrasebook struct {
@@ -61,13 +61,13 @@ func (p *phrasebook) say(key string, pairs []any) string {
 	return text
 }
 
-func lazyPhrasebook(lang string, tag language.Tag) func() *phrasebook {
+func lazyPhrasebook(files fs.FS, lang string, tag language.Tag) func() *phrasebook {
 	return sync.OnceValue(func() *phrasebook {
 		bundle := goi18n.NewBundle(tag)
 		book := &phrasebook{localizer: goi18n.NewLocalizer(bundle, tag.String()), fixed: map[string]string{}}
-		names, _ := fs.Glob(messageFiles, "messages/*."+lang+".yaml") // the pattern is well-formed
+		names, _ := fs.Glob(files, "messages/*."+lang+".yaml") // the pattern is well-formed
 		for _, name := range names {
-			messages, err := readMessages(messageFiles, name)
+			messages, err := readMessages(files, name)
 			if err != nil {
 				panic(fmt.Sprintf("i18n: %s: %v", name, err)) // the files are part of the program, and tested
 			}

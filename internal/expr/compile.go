@@ -95,6 +95,9 @@ func syntaxError(src []rune, offset int, message string) *Error {
 }
 
 func (c *compiler) offset(e ast.Expr) int {
+	for e.Kind() == ast.SelectKind { // the parser places a.b at its dot
+		e = e.AsSelect().Operand()
+	}
 	span, _ := c.info.GetOffsetRange(e.ID())
 	return min(max(int(span.Start), 0), len(c.src))
 }

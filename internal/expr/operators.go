@@ -118,6 +118,9 @@ func toString(_ *Scope, args []ref.Val) ref.Val {
 	if n, ok := args[0].(number); ok {
 		return n.ConvertToType(types.StringType)
 	}
+	if args[0] == types.NullValue {
+		return mismatch("string", args[0])
+	}
 	return nil
 }
 

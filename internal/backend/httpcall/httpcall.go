@@ -67,9 +67,9 @@ func New(cfg *catalog.Backend) backend.Backend {
 		c.headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(base.User.Username()+":"+password)))
 	}
 	for name, value := range cfg.HTTP.Headers {
-		c.headers.Set(name, strings.TrimSpace(value)) // a secret read from a file often ends in a newline
+		c.headers.Set(name, value)
 	}
-	c.secrets = findSecrets(c.headers, base.Query())
+	c.secrets = findSecrets(c.headers)
 	return c
 }
 
@@ -88,13 +88,6 @@ func (c *client) address(pathAndQuery string) (*url.URL, error) {
 	if err != nil || u.RequestURI() != uri {
 		return nil, errAddress
 	}
-	u.Scheme, u.Host, u.RawQuery = c.base.Scheme, c.base.Host, joinQueries(u.RawQuery, c.base.RawQuery)
+	u.Scheme, u.Host = c.base.Scheme, c.base.Host
 	return u, nil
-}
-
-func joinQueries(a, b string) string {
-	if a == "" || b == "" {
-		return a + b
-	}
-	return a + "&" + b
 }

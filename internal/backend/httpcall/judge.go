@@ -138,9 +138,6 @@ func listedRefusal(call backend.Call, r reply) (backend.Outcome, bool) {
 		if entry.Status != 0 && entry.Status != r.status {
 			continue
 		}
-		if entry.Status == 0 && entry.When == nil && !r.refused() { // a catch-all gives words, but proves nothing
-			continue
-		}
 		if entry.When != nil {
 			if holds, err := r.holds(entry.When, call.Scope); err != nil || !holds {
 				continue

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -20,14 +19,12 @@ const (
 // secrets are what a backend might echo and the model must not see. One that contains another comes before it.
 type secrets []string
 
-// findSecrets takes all that is sent with every call for a credential, unless its name says otherwise.
-func findSecrets(headers http.Header, query url.Values) secrets {
+// findSecrets takes each of a backend's headers for a credential, unless its name says otherwise.
+func findSecrets(headers http.Header) secrets {
 	var found secrets
-	for _, settings := range []map[string][]string{headers, query} {
-		for name, values := range settings {
-			if !describesRequest(strings.ToLower(name)) {
-				found = append(append(found, values[0]), tokensIn(values[0])...)
-			}
+	for name, values := range headers {
+		if !describesRequest(strings.ToLower(name)) {
+			found = append(append(found, values[0]), tokensIn(values[0])...)
 		}
 	}
 	found = slices.DeleteFunc(found, func(s string) bool { return len(s) < minSecret })
@@ -35,7 +32,7 @@ func findSecrets(headers http.Header, query url.Values) secrets {
 	return slices.Compact(found)
 }
 
-// describesRequest picks out settings whose values, such as "application/json" or a date, results may rightly hold.
+// describesRequest picks out headers whose values, such as "application/json" or a date, results may rightly hold.
 func describesRequest(name string) bool {
 	return strings.HasPrefix(name, "accept") || strings.HasPrefix(name, "content-") ||
 		strings.HasSuffix(name, "version") || name == "user-agent"

@@ -87,7 +87,7 @@ func (c *client) newRequest(call backend.Call, a *attempt) (*http.Request, error
 	if a.effect {
 		header.Set("Idempotency-Key", call.Action)
 	}
-	req := &http.Request{Method: r.Method, URL: u, Host: c.headers.Get("Host"), Header: header}
+	req := &http.Request{Method: r.Method, URL: u, Header: header}
 	if a.effect || r.Body != "" {
 		setBodyOnce(req, r.Body)
 	}

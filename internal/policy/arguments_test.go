@@ -205,7 +205,8 @@ func BenchmarkArguments(b *testing.B) {
 	scope, sent := scopeOf(tool, nil), parse(b, `{"id":"B1","reason":"away"}`)
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := policy.Arguments(tool, scope, sent); err != nil {
+		fresh := *scope
+		if _, err := policy.Arguments(tool, &fresh, sent); err != nil {
 			b.Fatal(err)
 		}
 	}

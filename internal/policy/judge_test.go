@@ -157,7 +157,8 @@ func BenchmarkJudge(b *testing.B) {
 	scope.Result = parse(b, `{"owner":"user-ines","sealed":false}`)
 	b.ReportAllocs()
 	for b.Loop() {
-		if v := policy.Judge(tool, scope); v.Decision != action.Allow {
+		fresh := *scope // a scope has a budget, and serves one evaluation
+		if v := policy.Judge(tool, &fresh); v.Decision != action.Allow {
 			b.Fatal(brief(v))
 		}
 	}

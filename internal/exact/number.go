@@ -39,5 +39,8 @@ func plain(n Number) string {
 		return "0"
 	}
 	d.Reduce(d)
+	if d.Exponent > maxDigits || d.Exponent < -maxDigits {
+		return d.Text('e') // or a list of 1e400s would grow seventyfold
+	}
 	return d.Text('f')
 }

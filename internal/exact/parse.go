@@ -64,14 +64,24 @@ func (p *parser) fail(f Fault) error { return &Error{f, p.InputOffset()} }
 func (p *parser) token() (jsontext.Token, error) {
 	tok, err := p.ReadToken()
 	switch {
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		return tok, p.fail(DuplicateKey)
 	case err != nil:
-		return tok, p.fail(Malformed)
+		return tok, p.refusal(err)
 	case p.StackDepth() > MaxDepth:
 		return tok, p.fail(TooDeep)
 	}
 	return tok, nil
+}
+
+// refusal keeps the kind and place of the decoder's error, and drops its text.
+func (p *parser) refusal(err error) error {
+	refusal := &Error{Malformed, p.InputOffset()}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		refusal.Offset = syntax.ByteOffset
+	}
+	if errors.Is(err, jsontext.ErrDuplicateName) {
+		refusal.Fault = DuplicateKey
+	}
+	return refusal
 }
 
 func (p *parser) value() (any, error) {

@@ -47,6 +47,8 @@ func appendValue(out []byte, v any, number func(Number) string) []byte {
 			out = appendValue(out, item, number)
 		}
 		return append(out, ']')
+	case Object:
+		return appendValue(out, map[string]any(v), number)
 	case map[string]any:
 		keys := slices.AppendSeq(make([]string, 0, len(v)), maps.Keys(v))
 		slices.Sort(keys)

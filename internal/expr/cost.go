@@ -16,7 +16,7 @@ const (
 	mapCost         = 8
 	decimalCost     = 12
 	exponentCost    = 200 // 1e400 is short to write and long to work with
-	zoneCost        = 300 // CEL loads a time zone afresh each time
+	zoneCost        = 300 // looking for a time zone on disk
 	patternByteCost = 200 // a few bytes can name a whole class of Unicode
 	maxPatternSize  = 20_000
 )
@@ -97,11 +97,7 @@ func price(name string) func(*Scope, []ref.Val) {
 	case "join":
 		return func(s *Scope, args []ref.Val) { s.spend(s.weigh(args[0]) + length(args[0])*s.weigh(args[1:]...)) }
 	}
-	return func(s *Scope, args []ref.Val) {
-		if s.weigh(args...); len(args) == 2 && strings.HasPrefix(name, "get") {
-			s.spend(zoneCost)
-		}
-	}
+	return func(s *Scope, args []ref.Val) { s.weigh(args...) }
 }
 
 func occurrences(args []ref.Val) int { return strings.Count(textOf(args[0]), textOf(args[1])) }

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"regexp"
 	"regexp/syntax"
+	"strings"
 
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
@@ -14,7 +15,7 @@ import (
 
 // overrides go before CEL's functions of the same name. One that returns nil leaves the call to CEL.
 func overrides() map[string]operation {
-	return map[string]operation{
+	own := map[string]operation{
 		operators.Equals:        func(s *Scope, args []ref.Val) ref.Val { return s.equal(args[0], args[1]) },
 		operators.NotEquals:     func(s *Scope, args []ref.Val) ref.Val { return !s.equal(args[0], args[1]) },
 		operators.Less:          comparison(func(order int) bool { return order < 0 }),
@@ -33,6 +34,10 @@ func overrides() map[string]operation {
 		"string":                toString,
 		"matches":               matches,
 	}
+	for _, part := range strings.Fields("FullYear Month DayOfYear DayOfMonth Date DayOfWeek Hours Minutes Seconds Milliseconds") {
+		own["get"+part] = checkZone
+	}
+	return own
 }
 
 func (s *Scope) equal(a, b ref.Val) types.Bool {

@@ -21,7 +21,7 @@ func (s *Scope) print(v ref.Val) ref.Val {
 	case types.Timestamp:
 		return datetime(s, []ref.Val{v})
 	case types.Duration:
-		return types.String(v.Duration.String())
+		return types.String(v.String())
 	case *types.Optional:
 		return s.print(orNull(v))
 	case traits.Lister:
@@ -55,7 +55,7 @@ func money(s *Scope, args []ref.Val) ref.Val {
 	places, _ := r.FloatPrec()
 	text, err := i18n.Money(s.subject().Locale, r.FloatString(places), textOf(args[1]))
 	if err != nil {
-		return failWith("money needs an amount and a currency code such as EUR", err)
+		return fail("money: " + err.Error()) // these errors quote nothing
 	}
 	return types.String(text)
 }

@@ -60,6 +60,16 @@ func (s *Scope) zone(name ref.Val) (_ *time.Location, failed ref.Val) {
 	return zone, nil
 }
 
+// checkZone keeps CEL's getHours(zone) and its kin from taking the host's own zone. An offset such as +01:00 passes.
+func checkZone(s *Scope, args []ref.Val) ref.Val {
+	if len(args) < 2 || strings.Contains(textOf(args[1]), ":") {
+		return nil
+	}
+	s.spend(zoneCost)
+	_, failed := s.zone(args[1])
+	return failed
+}
+
 // localTime is time(text, zone).
 func localTime(s *Scope, args []ref.Val) ref.Val {
 	zone, failed := s.zone(args[1])

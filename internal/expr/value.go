@@ -86,7 +86,7 @@ func plain(v ref.Val) (_ any, failed ref.Val) {
 	case types.Timestamp:
 		return v.UTC().Format(time.RFC3339Nano), nil
 	case types.Duration:
-		return v.Duration.String(), nil
+		return v.String(), nil
 	case *types.Optional:
 		return plain(orNull(v))
 	case traits.Mapper:

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -138,6 +140,22 @@ func TestValues(t *testing.T) {
 			t.Errorf("%s\n got %s, %v\nwant %s", src, got, err, want)
 		}
 	}
+}
+
+func TestExpressionsAreSharedBetweenGoroutines(t *testing.T) {
+	env := newEnv(t)
+	var running sync.WaitGroup
+	for bags := range 8 {
+		s := newScope(t)
+		s.Status = bags + 3
+		x := compile(t, env, `sum(free_bags.map(tier, bag_cost(status)))`)
+		running.Go(func() {
+			if got, err := x.Eval(s); got != exact.Number(strconv.Itoa(50*bags)) {
+				t.Errorf("%d extra bags: got %v, %v", bags, got, err)
+			}
+		})
+	}
+	running.Wait()
 }
 
 func TestFailuresQuoteNoValues(t *testing.T) {

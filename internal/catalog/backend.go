@@ -107,10 +107,8 @@ func readBaseURL(n *yamlfile.Node) string {
 	case text == "":
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
 		n.Errorf("`url` must be an http or https address").Hintf("write it like https://booking.example/api")
-	case u.User != nil:
-		n.Errorf("`url` cannot hold a user or password").Hintf("send them in an Authorization header, under `headers`")
-	case strings.ContainsAny(text, "?#"):
-		n.Errorf("`url` cannot have a query or a fragment").Hintf("use `headers`, or the `query` of each call")
+	case strings.Contains(text, "#"):
+		n.Errorf("`url` cannot hold a #").Hintf("write it as %%23")
 	}
 	return text
 }

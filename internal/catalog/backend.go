@@ -114,7 +114,7 @@ func readBaseURL(n *yamlfile.Node) string {
 }
 
 var ownHeaders = []string{
-	"connection", "content-length", "content-type", "host", "idempotency-key", "keep-alive", "te", "trailer",
+	"connection", "content-length", "host", "idempotency-key", "keep-alive", "te", "trailer",
 	"transfer-encoding", "upgrade", "accept-encoding", "content-encoding", "expect",
 }
 

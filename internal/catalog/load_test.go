@@ -96,9 +96,9 @@ backends:
 	same(t, "digest", loaded(t, text, nil).Digest, loaded(t, text, variables("URL", "http://127.0.0.1:2", "KEY", "k")).Digest)
 
 	_, err := fromText(text, variables("KEY", ""))
-	same(t, "unset", fmt.Sprint(err), `aval.yaml:6:12: backend "api": the variable URL is not set
+	same(t, "unset", fmt.Sprint(err), `aval.yaml:6:12: the variable URL is not set
   hint: set it in Aval's environment
-aval.yaml:8:31: backend "api": the variable KEY is empty
+aval.yaml:8:31: the variable KEY is empty
   hint: give it a value in Aval's environment`)
 
 	_, err = fromText(text, variables("URL", "hunter2", "TIMEOUT", "hunter2", "KEY", "hunter2\nb"))

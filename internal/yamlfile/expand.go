@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -11,6 +12,9 @@ const (
 	maxAliased = 250_000 // values that aliases may add to the files of one report
 	valueBytes = 64      // long text counts as one more value for each this many bytes
 )
+
+// numberSign finds the comment in `say: Order #12 is late`, which was hardly meant as one.
+var numberSign = regexp.MustCompile(`^#[\d{]`)
 
 // An expander copies the parser's tree into Nodes. Each use of an alias gets its own copy.
 type expander struct {
@@ -41,6 +45,9 @@ func (e *expander) expand(y *yaml.Node, parent *Node, depth int) *Node {
 		}
 	default:
 		n.kind = scalar
+		if y.Style == 0 && numberSign.MatchString(y.LineComment) {
+			n.Errorf("YAML takes the rest of the line, from ` #` on, for a comment").Hintf(quoteHint + ", or a space after the #")
+		}
 	}
 	if e.hasTag(y) {
 		n.Errorf("YAML reads a leading `!` as a tag").Hintf(quoteHint)

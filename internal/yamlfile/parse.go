@@ -69,6 +69,10 @@ func (f *file) checkEncoding() bool {
 				f.report.add(f.name, i+1, column, "the file is not UTF-8 text").Hintf("save it as UTF-8")
 				return false
 			}
+			if c < ' ' && c != '\t' && c != '\r' || c >= 0x7f && c < 0xa0 { // the parser would not say where
+				f.report.add(f.name, i+1, column, fmt.Sprintf("the control character %U cannot be in YAML", c)).Hintf("remove it")
+				return false
+			}
 		}
 	}
 	return true

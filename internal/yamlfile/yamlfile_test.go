@@ -70,6 +70,7 @@ func TestRefusals(t *testing.T) {
 		"a: {en: Sorry, no}":  `f:1:16: "no" has no value`,
 		"a: b ? c : d":        "put the whole value in quotes",
 		"a: {url: ${URL}}":    "needs quotes",
+		"a: Order #{{ id }}":  "f:1:4: YAML takes the rest of the line",
 		"a: *b":               "f:1:4: not valid YAML",
 		"a: &a [*a]":          "f:1:8: values are nested too deeply",
 		laughs:                "aliases expand to too much",

@@ -45,7 +45,8 @@ func (d *draft) readArguments() {
 			key := nodeOf(n, property.Location).Key()
 			checkNotReserved(key, name)
 			if _, bound := t.Bind[name]; bound {
-				key.Errorf("the bound argument %q cannot be hidden here", name).Hintf("list it directly under `input.properties`")
+				key.Errorf("the bound argument %q cannot be hidden here", name).
+					Hintf("list it directly under `input.properties`")
 			}
 			t.ArgumentData[name] = cmp.Or(t.ArgumentData[name], t.Data)
 		}

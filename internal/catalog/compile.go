@@ -42,11 +42,6 @@ const (
 	asTemplate
 )
 
-type compiledKey struct {
-	form   form
-	source string
-}
-
 type compiled struct {
 	expr     *expr.Expr
 	template *expr.Template
@@ -80,7 +75,7 @@ func (r *reader) compile(n *yamlfile.Node, as form, at place) compiled {
 	if as == asTemplate {
 		source = strings.TrimRight(source, "\n") // which a block scalar adds
 	}
-	c := r.compileOnce(compiledKey{as, source})
+	c := r.compileSource(source, as)
 	if c.mistake != nil {
 		reportMistake(n, c.mistake)
 		return compiled{}
@@ -89,28 +84,22 @@ func (r *reader) compile(n *yamlfile.Node, as form, at place) compiled {
 	return c
 }
 
-// compileOnce saves most of the time that a large catalogue takes to load, since tools repeat their conditions.
-func (l *loader) compileOnce(key compiledKey) compiled {
-	c, done := l.compiled[key]
-	if done {
-		return c
-	}
-	switch key.form {
+func (l *loader) compileSource(source string, as form) (c compiled) {
+	switch as {
 	case asValue:
-		c.expr, c.mistake = l.compiler.Compile(key.source)
+		c.expr, c.mistake = l.compiler.Compile(source)
 	case asCondition:
-		c.expr, c.mistake = l.compiler.Condition(key.source)
+		c.expr, c.mistake = l.compiler.Condition(source)
 	case asTemplate:
-		c.template, c.mistake = l.compiler.Template(key.source)
+		c.template, c.mistake = l.compiler.Template(source)
 	}
 	switch {
 	case c.mistake != nil:
-	case key.form == asTemplate:
+	case as == asTemplate:
 		c.uses = c.template.Uses()
 	default:
 		c.uses = c.expr.Uses()
 	}
-	l.compiled[key] = c
 	return c
 }
 

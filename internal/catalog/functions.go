@@ -18,17 +18,22 @@ var (
 func isIdentifier(n *yamlfile.Node, name string) bool {
 	ok := identifier.MatchString(name)
 	if !ok {
-		n.Errorf("%q cannot be a name in an expression", name).Hintf("use letters, digits and _, and start with a letter")
+		n.Errorf("%q cannot be a name in an expression", name).
+			Hintf("use letters, digits and _, and start with a letter")
 	}
 	return ok
 }
 
 func (l *loader) readConstants(key string) {
+	builtIn, _ := expr.NewEnv(nil, nil)
 	for name, n := range l.definitions(key, "constant") {
-		if isIdentifier(n.Key(), name) {
-			l.constants[name] = n.Value()
-			l.defined[name] = n.Key()
+		if !isIdentifier(n.Key(), name) {
+			continue
 		}
+		if _, unknown := builtIn.Compile(name); unknown == nil { // a rule would read the one for the other
+			n.Key().Errorf("expressions already have this name").Hintf("choose another")
+		}
+		l.constants[name], l.defined[name] = n.Value(), n.Key()
 	}
 }
 

@@ -23,7 +23,8 @@ func (d *draft) readHTTPCall(f yamlfile.Fields) {
 	call := d.tool.Call
 	call.Method = choose(f, "method", methods...)
 	if d.tool.Effect == action.Read && call.Method != "GET" && call.Method != "POST" && call.Method != "" {
-		f.Get("method").Errorf("a read tool cannot send %s", call.Method).Hintf("a tool that changes something is `effect: execute`")
+		f.Get("method").Errorf("a read tool cannot send %s", call.Method).
+			Hintf("a tool that changes something is `effect: execute`")
 	}
 	if call.Method == "GET" {
 		f.Refuse("cannot be sent with GET", "body")
@@ -38,9 +39,11 @@ func (d *draft) readHTTPCall(f yamlfile.Fields) {
 func (d *draft) callHeaders(n *yamlfile.Node) iter.Seq2[string, *yamlfile.Node] {
 	return func(yield func(string, *yamlfile.Node) bool) {
 		backend := d.tool.Call.Backend
+		taken := sortedKeys(backend.HTTP.Headers)
 		for name, value := range headers(n) {
-			if slices.ContainsFunc(sortedKeys(backend.HTTP.Headers), func(own string) bool { return strings.EqualFold(own, name) }) {
-				value.Key().Errorf("the backend %q already sets the header %s", backend.Name, name).Hintf("remove one of them")
+			if slices.ContainsFunc(taken, func(own string) bool { return strings.EqualFold(own, name) }) {
+				value.Key().Errorf("the backend %q already sets the header %s", backend.Name, name).
+					Hintf("remove one of them")
 			} else if !yield(name, value) {
 				return
 			}
@@ -69,9 +72,11 @@ func (d *draft) readPath(n *yamlfile.Node) string {
 			continue
 		}
 		if found, known := follow(schema, []string{name}); found == 0 {
-			n.ErrorAt(offset, "unknown argument %q", name).Suggest(name, "the arguments", append(known, sortedKeys(d.tool.Bind)...))
+			n.ErrorAt(offset, "unknown argument %q", name).
+				Suggest(name, "the arguments", append(known, sortedKeys(d.tool.Bind)...))
 		} else if !hasDefault(schema, name) {
-			n.ErrorAt(offset, "the path needs %q, which is optional", name).Hintf("list it under `required`, or give it a `default`")
+			n.ErrorAt(offset, "the path needs %q, which is optional", name).
+				Hintf("list it under `required`, or give it a `default`")
 		}
 	}
 	return path
@@ -86,7 +91,7 @@ func (r *reader) structure(n *yamlfile.Node, at place) *expr.Expr {
 	if !ok {
 		return nil
 	}
-	c := r.compileOnce(compiledKey{asValue, source})
+	c := r.compileSource(source, asValue)
 	if c.mistake != nil {
 		n.Errorf("%s", c.mistake.Message).Hint = c.mistake.Hint
 	}

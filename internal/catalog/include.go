@@ -62,7 +62,8 @@ func (l *loader) include(from fileSource, chain []string, n *yamlfile.Node) bool
 			return false
 		}
 		if len(l.Sources.Files) >= maxFiles || l.size+len(data) > maxTotalSize {
-			n.Errorf("the catalogue is too large").Hintf("the limits are %d files and %d MiB", maxFiles, maxTotalSize>>20)
+			n.Errorf("the catalogue is too large").
+				Hintf("the limits are %d files and %d MiB", maxFiles, maxTotalSize>>20)
 			return false
 		}
 		l.addFile(from, append(slices.Clip(chain), name), data)

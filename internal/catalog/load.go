@@ -61,7 +61,6 @@ type loader struct {
 	constants map[string]any
 	defined   map[string]*yamlfile.Node // where each constant and function is
 	compiler  *expr.Env
-	compiled  map[compiledKey]compiled
 	drafts    map[string]*draft
 }
 
@@ -79,7 +78,6 @@ func load(from fileSource, main string, env Env) (*Catalog, error) {
 		env:       env,
 		constants: map[string]any{},
 		defined:   map[string]*yamlfile.Node{},
-		compiled:  map[compiledKey]compiled{},
 		drafts:    map[string]*draft{},
 	}
 	l.addFile(from, []string{main}, data)

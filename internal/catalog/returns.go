@@ -34,7 +34,8 @@ func (d *draft) readReturns() {
 		text := item.Text()
 		path := strings.Split(text, ".")
 		if text != "" && (slices.Contains(path, "") || strings.ContainsAny(text, "[]*")) {
-			item.Errorf("%q is not a path of fields", text).Hintf("write it like doctor.name; a path goes through lists")
+			item.Errorf("%q is not a path of fields", text).
+				Hintf("write it like doctor.name; a path goes through lists")
 		}
 		returns.Fields = append(returns.Fields, path)
 	}

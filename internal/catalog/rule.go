@@ -54,7 +54,8 @@ func (l *loader) readRule(n *yamlfile.Node, at place, moreKeys ...string) *ruleD
 	r := &ruleDraft{reader: reader{loader: l}, fields: f}
 	rule := &r.rule
 	rule.Own = !at.shared
-	if rule.ID = f.Need("id", "name the rule, so that the log can cite it").Text(); rule.ID != "" && !ruleID.MatchString(rule.ID) {
+	rule.ID = f.Need("id", "name the rule, so that the log can cite it").Text()
+	if rule.ID != "" && !ruleID.MatchString(rule.ID) {
 		f.Get("id").Errorf("%q cannot be a rule's id", rule.ID).Hintf("use up to 100 letters, digits and _ . : / -")
 	}
 	rule.Then = action.Decision(choose(f, "then", "allow", "warn", "confirm", "approve", "handoff", "block"))

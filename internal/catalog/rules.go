@@ -43,7 +43,8 @@ func (d *draft) checkUnattended(r *ruleDraft) {
 	switch {
 	case d.tool.Effect != action.Execute || then != action.Allow && then != action.Warn:
 	case d.tool.Risk == "high":
-		r.fields.Get("then").Errorf("`%s` would run a high-risk tool without consent", then).Hintf("use `confirm` or `approve`")
+		r.fields.Get("then").Errorf("`%s` would run a high-risk tool without consent", then).
+			Hintf("use `confirm` or `approve`")
 	case then == action.Allow || r.fields.Get("say") != nil: // a warning with no words at all is reported already
 		r.fields.Need("reason", "say why this effect needs nobody's consent")
 	}

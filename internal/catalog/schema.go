@@ -79,7 +79,8 @@ func (r *schemaReader) object(n *yamlfile.Node, isArgument bool) map[string]any 
 		case key == "nullable":
 			value.Key().Errorf("unknown schema keyword %q", key).Hintf(`write it like type: [string, "null"]`)
 		case r.oldDraft && slices.Contains(notInDraft7, key), !r.oldDraft && key == "additionalItems":
-			value.Key().Errorf("`%s` has no effect in this draft of JSON Schema", key).Hintf("change or remove `$schema`")
+			value.Key().Errorf("`%s` has no effect in this draft of JSON Schema", key).
+				Hintf("change or remove `$schema`")
 		case slices.Contains(keywords, key) || strings.HasPrefix(key, "x-"):
 			schema[key] = r.keyword(key, value, n == r.root)
 		default:
@@ -155,7 +156,8 @@ func (r *schemaReader) checkRequired(n *yamlfile.Node) {
 	if !isWhole || !n.At("required").IsList() || !n.At("properties").IsMap() {
 		return
 	}
-	for _, key := range strings.Fields(`$ref allOf anyOf oneOf if patternProperties additionalProperties unevaluatedProperties`) {
+	for _, key := range strings.Fields(`$ref allOf anyOf oneOf if patternProperties additionalProperties
+		unevaluatedProperties`) {
 		if other := n.At(key); other != nil && other.Value() != false {
 			return
 		}

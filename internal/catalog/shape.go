@@ -83,7 +83,8 @@ func follow(root *jsonschema.Schema, path []string) (found int, known []string) 
 
 func allowsAnyName(s *jsonschema.Schema) bool {
 	rest := s.UnevaluatedProperties
-	return s.AdditionalProperties != nil && s.AdditionalProperties != false || rest != nil && (rest.Bool == nil || *rest.Bool)
+	return s.AdditionalProperties != nil && s.AdditionalProperties != false ||
+		rest != nil && (rest.Bool == nil || *rest.Bool)
 }
 
 func propertyNames(level []*jsonschema.Schema) (names []string) {
@@ -115,8 +116,10 @@ func required(root *jsonschema.Schema) (names []string) {
 
 func hasDefault(root *jsonschema.Schema, name string) bool {
 	for _, s := range parts(root, false) {
-		if slices.ContainsFunc(parts(s.Properties[name], false), func(p *jsonschema.Schema) bool { return p.Default != nil }) {
-			return true
+		for _, property := range parts(s.Properties[name], false) {
+			if property.Default != nil {
+				return true
+			}
 		}
 	}
 	return false

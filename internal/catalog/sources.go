@@ -77,7 +77,7 @@ func (f folder) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err) // the caller names the file
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return io.ReadAll(io.LimitReader(file, yamlfile.MaxSize+1))
 }
 

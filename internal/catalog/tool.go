@@ -139,7 +139,7 @@ func choose(f yamlfile.Fields, key string, choices ...string) string {
 func (d *draft) readSummary() {
 	n := d.fields.Get("summary")
 	if d.tool.Effect == action.Execute {
-		n = d.fields.Need("summary", "say `what` is done, to which `object`, with which `consequences`, and how to `undo` it")
+		n = d.fields.Need("summary", "give its `what`, `object`, `consequences` and `undo`")
 	}
 	if n == nil {
 		return

@@ -122,7 +122,8 @@ func (l *loader) usedTool(s snippet, use expr.ToolUse) *draft {
 
 func checkRead(s snippet, use expr.ToolUse, t *Tool) {
 	if t.Effect != action.Read && t.Effect != "" {
-		s.errorAt(use.Offset, t.Name, "read() cannot call the %s tool %q", t.Effect, t.Name).Hintf("it calls read tools only")
+		s.errorAt(use.Offset, t.Name, "read() cannot call the %s tool %q", t.Effect, t.Name).
+			Hintf("it calls read tools only")
 		return
 	}
 	allKnown := true
@@ -159,7 +160,8 @@ func (d *draft) checkResult(s snippet) {
 	if s.uses.Result || s.uses.Status {
 		s.errorAt(0, word, "%s cannot use `%s` here", s.at.name, word).Hintf("%s", hint)
 	} else if use := d.factNeedingResult(s.uses); use != nil {
-		s.errorAt(use.Offset, use.Name, "%s cannot use the fact %q, which needs `result`", s.at.name, use.Name).Hintf("%s", hint)
+		s.errorAt(use.Offset, use.Name, "%s cannot use the fact %q, which needs `result`", s.at.name, use.Name).
+			Hintf("%s", hint)
 	}
 }
 
@@ -171,6 +173,7 @@ func (d *draft) checkNow(s snippet) {
 	if s.uses.PrintsNow {
 		s.errorAt(0, "now", "%s cannot hold the value of `now`", s.at.name).Hintf(hint)
 	} else if use := d.factPrintingNow(s.uses); use != nil {
-		s.errorAt(use.Offset, use.Name, "%s cannot hold the fact %q, which is made from `now`", s.at.name, use.Name).Hintf(hint)
+		s.errorAt(use.Offset, use.Name, "%s cannot hold the fact %q, which is made from `now`", s.at.name, use.Name).
+			Hintf(hint)
 	}
 }

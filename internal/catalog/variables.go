@@ -68,7 +68,8 @@ func (l *loader) valueOf(n *yamlfile.Node, text string, m []int) (value string, 
 	case m[4] >= 0:
 		return text[m[4]+len(":-") : m[5]], true
 	case set:
-		n.ErrorAt(runesBefore(text, m[0]), "the variable %s is empty", name).Hintf("give it a value in Aval's environment")
+		n.ErrorAt(runesBefore(text, m[0]), "the variable %s is empty", name).
+			Hintf("give it a value in Aval's environment")
 	default:
 		n.ErrorAt(runesBefore(text, m[0]), "the variable %s is not set", name).Hintf("set it in Aval's environment")
 	}

@@ -46,7 +46,8 @@ func (e *expander) expand(y *yaml.Node, parent *Node, depth int) *Node {
 	default:
 		n.kind = scalar
 		if y.Style == 0 && numberSign.MatchString(y.LineComment) {
-			n.Errorf("YAML takes the rest of the line, from ` #` on, for a comment").Hintf(quoteHint + ", or a space after the #")
+			n.Errorf("YAML takes the rest of the line, from ` #` on, for a comment").
+				Hintf(quoteHint + ", or a space after the #")
 		}
 	}
 	if e.hasTag(y) {
@@ -85,7 +86,8 @@ func (e *expander) withinLimits(y *yaml.Node, depth int) bool {
 		report.add(e.file.name, at.Line, at.Column, "values are nested too deeply").
 			Hintf("the limit is %d levels, and an anchor cannot hold its own alias", maxDepth)
 	case e.alias != nil && report.aliased > maxAliased:
-		report.add(e.file.name, at.Line, at.Column, "aliases expand to too much").Hintf("the limit is %d values", maxAliased)
+		report.add(e.file.name, at.Line, at.Column, "aliases expand to too much").
+			Hintf("the limit is %d values", maxAliased)
 	default:
 		return true
 	}

@@ -122,7 +122,8 @@ func (n *Node) Pairs() iter.Seq2[string, *Node] {
 		}
 		for _, value := range n.items {
 			if value.isCutOff() {
-				value.key.Errorf("%q has no value", value.key.text).Hintf("if a comma cut a sentence short, " + quoteHint)
+				value.key.Errorf("%q has no value", value.key.text).
+					Hintf("if a comma cut a sentence short, " + quoteHint)
 				continue
 			}
 			if !yield(value.key.text, value) {

@@ -70,7 +70,8 @@ func (f *file) checkEncoding() bool {
 				return false
 			}
 			if c < ' ' && c != '\t' && c != '\r' || c >= 0x7f && c < 0xa0 { // the parser would not say where
-				f.report.add(f.name, i+1, column, fmt.Sprintf("the control character %U cannot be in YAML", c)).Hintf("remove it")
+				f.report.add(f.name, i+1, column, fmt.Sprintf("the control character %U cannot be in YAML", c)).
+					Hintf("remove it")
 				return false
 			}
 		}

@@ -22,7 +22,7 @@ type Problem struct {
 	Hint    string `json:"hint,omitempty"`
 }
 
-func (p *Problem) Error() string {
+func (p *Problem) String() string {
 	text := fmt.Sprintf("%s:%d:%d: ", p.File, p.Line, p.Column)
 	if p.Subject != "" {
 		text += p.Subject + ": "
@@ -43,7 +43,7 @@ type Problems []*Problem
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
-		lines[i] = p.Error()
+		lines[i] = p.String()
 	}
 	return strings.Join(lines, "\n")
 }

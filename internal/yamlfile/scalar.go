@@ -165,7 +165,8 @@ func (n *Node) plainValue() any {
 	case jsonNumber.MatchString(n.text):
 		n.Errorf("the number has too many digits, or too large an exponent").Hintf("if it is text, put it in quotes")
 	case yamlNumber.MatchString(n.text):
-		n.Errorf("%s could be a number or text", n.text).Hintf("put it in quotes, or write a plain number such as 7 or 0.5")
+		n.Errorf("%s could be a number or text", n.text).
+			Hintf("put it in quotes, or write a plain number such as 7 or 0.5")
 	}
 	return n.text
 }

@@ -1,0 +1,26 @@
+package store
+
+import "github.com/aval-gateway/aval/internal/audit"
+
+// KeepCatalog stores the sources of a catalogue that comes into force. They are encrypted, since a team can write a
+// credential into them.
+func (tx *Tx) KeepCatalog(digest string, sources any, ev audit.Event) error {
+	sealed, err := tx.store.seal(sources, digest)
+	if err != nil {
+		return err
+	}
+	_, err = tx.exec(`INSERT INTO catalogs (digest, sealed) VALUES ($1, $2) ON CONFLICT (digest) DO NOTHING`, digest, sealed)
+	if err != nil {
+		return err
+	}
+	return tx.Append(ev)
+}
+
+// Catalog reads what KeepCatalog stored into sources.
+func (r Reader) Catalog(digest string, sources any) error {
+	sealed, err := one(r, value[[]byte], `SELECT sealed FROM catalogs WHERE digest = $1`, digest)
+	if err != nil {
+		return err
+	}
+	return r.store.unseal(sealed, digest, sources)
+}

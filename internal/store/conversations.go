@@ -1,0 +1,88 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/audit"
+)
+
+// A Conversation is one exchange between a user and an agent. Its fields that are JSON are stored encrypted.
+type Conversation struct {
+	ID      string         `json:"-"`
+	Subject action.Subject `json:"subject"`
+	// Pseudonyms: of the conversation, of its user, and of the anonymous user that it had before the app named one.
+	Ref        string `json:"ref"`
+	User       string `json:"-"`
+	FormerUser string `json:"former_user,omitempty"`
+
+	AgentDigest string    `json:"-"`
+	UserDigest  string    `json:"-"`
+	ExpiresAt   time.Time `json:"-"`
+	Revoked     bool      `json:"-"`
+}
+
+// Live reports whether the conversation's tokens work.
+func (c *Conversation) Live(now time.Time) bool { return !c.Revoked && now.Before(c.ExpiresAt) }
+
+// Users returns the pseudonyms under which this conversation's user has acted.
+func (c *Conversation) Users() []string {
+	if c.FormerUser == "" {
+		return []string{c.User}
+	}
+	return []string{c.User, c.FormerUser}
+}
+
+// AddConversation stores a new conversation.
+func (tx *Tx) AddConversation(c *Conversation, ev audit.Event) error {
+	return tx.putConversation(c, ev, `INSERT INTO conversations
+		(id, user_ref, agent_digest, user_digest, expires_at, revoked, sealed) VALUES ($1, $2, $3, $4, $5, $6, $7)`)
+}
+
+// SaveConversation stores a change to a conversation that was read in tx. It holds on every node at once.
+func (tx *Tx) SaveConversation(c *Conversation, ev audit.Event) error {
+	tx.newEpoch = true
+	return tx.putConversation(c, ev, `UPDATE conversations
+		SET user_ref = $2, agent_digest = $3, user_digest = $4, expires_at = $5, revoked = $6, sealed = $7 WHERE id = $1`)
+}
+
+func (tx *Tx) putConversation(c *Conversation, ev audit.Event, statement string) error {
+	sealed, err := tx.store.seal(c, c.ID)
+	if err != nil {
+		return err
+	}
+	err = tx.execOne(statement, c.ID, c.User, c.AgentDigest, c.UserDigest, micros(c.ExpiresAt), flag(c.Revoked), sealed)
+	if err != nil {
+		return err
+	}
+	return tx.Append(ev)
+}
+
+const selectConversations = `SELECT id, user_ref, agent_digest, user_digest, expires_at, revoked, sealed
+	FROM conversations `
+
+func (s *Store) scanConversation(row scanner) (*Conversation, error) {
+	var (
+		c       Conversation
+		expires int64
+		sealed  sql.RawBytes
+	)
+	if err := row.Scan(&c.ID, &c.User, &c.AgentDigest, &c.UserDigest, &expires, &c.Revoked, &sealed); err != nil {
+		return nil, err
+	}
+	c.ExpiresAt = time.UnixMicro(expires).UTC()
+	return &c, s.unseal(sealed, c.ID, &c)
+}
+
+// Conversation returns one conversation, live or not.
+func (r Reader) Conversation(id string) (*Conversation, error) {
+	if !action.IsID(id) {
+		return nil, ErrNotFound
+	}
+	return one(r, r.store.scanConversation, selectConversations+`WHERE id = $1`, id)
+}
+
+func (r Reader) conversationByToken(digest string) (*Conversation, error) {
+	return one(r, r.store.scanConversation, selectConversations+`WHERE agent_digest = $1 OR user_digest = $1`, digest)
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+)
+
+// SQLiteFile is the name of the database in the data directory.
+const SQLiteFile = "aval.db"
+
+var sqlite = &engine{
+	dialect: goose.DialectSQLite3,
+	open:    openSQLite,
+	lock:    lockSQLite,
+	// The driver spends a goroutine on each statement that can be cancelled. busy_timeout bounds the only wait.
+	bound:       func(context.Context) (context.Context, context.CancelFunc) { return context.Background(), func() {} },
+	sequenceKey: "INTEGER PRIMARY KEY",
+	begin:       "BEGIN IMMEDIATE",
+	maxChanges:  maxBatch,
+}
+
+func openSQLite(opts Options) (*sql.DB, error) {
+	settings := url.Values{"_pragma": {
+		"busy_timeout(10000)",
+		"synchronous(FULL)", // with less, a power cut can undo a commit that was acknowledged
+		"fullfsync(1)",      // the same, on macOS
+		"secure_delete(1)",  // what is deleted is overwritten
+		"temp_store(MEMORY)",
+	}}
+	path := "/" + rand.Text()
+	if opts.Scratch {
+		settings.Set("vfs", "memdb")
+	} else {
+		settings.Add("_pragma", "journal_mode(WAL)")
+		var err error
+		if path, err = createPrivate(opts.Dir); err != nil {
+			return nil, fmt.Errorf("data directory: %w", err)
+		}
+	}
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
+	if err != nil {
+		return nil, err
+	}
+	const connections = 6 // the writer's and the readers'
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db, nil
+}
+
+// createPrivate makes the database file before SQLite does, which gives its journal files the same permissions. It
+// returns the file's path as a URL has it.
+func createPrivate(dir string) (string, error) {
+	path, err := filepath.Abs(filepath.Join(dir, SQLiteFile))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	// Only a new file is opened: closing one that this process has open in SQLite would drop its locks.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = file.Close()
+	} else if os.IsExist(err) {
+		err = nil
+	}
+	return "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), err
+}
+
+func lockSQLite(ctx context.Context, _ *sql.DB, opts Options) (func(), error) {
+	if opts.Scratch {
+		return func() {}, nil
+	}
+	lock := flock.New(filepath.Join(opts.Dir, SQLiteFile+".lock"))
+	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
+	return func() { _ = lock.Close() }, err
+}

@@ -1,0 +1,109 @@
+// Package store keeps actions, conversations, keys and the audit log, in SQL that serves SQLite and PostgreSQL alike.
+// It keeps the promise "no record, no action": a change and the event that describes it are one transaction, and
+// [Store.Write] returns only once that is on disk.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/keyring"
+)
+
+var (
+	// ErrNotFound means that there is no such row.
+	ErrNotFound = errors.New("not found")
+	// ErrChanged means that someone else changed the row first. Read it again.
+	ErrChanged = errors.New("changed since it was read")
+	// ErrClosed means that the store takes no more writes.
+	ErrClosed = errors.New("the store is closed")
+)
+
+// Options say where the data is.
+type Options struct {
+	Dir      string           // holds the keyring, and the database unless there is a URL
+	Database string           // a postgres:// URL, or "" for SQLite
+	Now      func() time.Time // time.Now by default
+	// Scratch is for trials: the database is in memory, the keys are made up, and both are lost on Close.
+	Scratch bool
+}
+
+// A Store is safe for concurrent use, also by several processes.
+type Store struct {
+	Keys *keyring.Ring
+	Now  func() time.Time
+
+	engine   *engine
+	db       *sql.DB
+	prepared sync.Map // of the readers: query → *sql.Stmt
+
+	writes   chan *write
+	closing  sync.RWMutex // held to send on writes
+	closed   bool
+	quit     chan struct{}
+	workers  sync.WaitGroup
+	seq      atomic.Int64
+	current  epochPoll
+	watchers watchers
+}
+
+// Open opens the store, creating or migrating it as needed.
+func Open(ctx context.Context, opts Options) (*Store, error) {
+	s := &Store{Now: opts.Now, engine: sqlite, writes: make(chan *write, maxBatch), quit: make(chan struct{})}
+	if s.Now == nil {
+		s.Now = time.Now
+	}
+	if opts.Database != "" {
+		s.engine = postgres
+	}
+	var err error
+	if s.db, err = s.engine.open(opts); err != nil {
+		return nil, err
+	}
+	if err := s.setUp(ctx, opts); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+	s.workers.Go((&writer{store: s}).run)
+	opened := s.Seq()
+	s.workers.Go(func() { s.followOthers(opened) })
+	return s, nil
+}
+
+// setUp holds a lock throughout, since nodes and commands can start together.
+func (s *Store) setUp(ctx context.Context, opts Options) error {
+	unlock, err := s.engine.lock(ctx, s.db, opts)
+	if err != nil {
+		return fmt.Errorf("opening the database: %w", err)
+	}
+	defer unlock()
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	if err := s.openKeyring(ctx, opts); err != nil {
+		return err
+	}
+	head, err := s.Read(ctx).Head()
+	s.seq.Store(head.Seq)
+	return err
+}
+
+// Seq returns the number of a recent event. All up to it are committed; later ones may be.
+func (s *Store) Seq() int64 { return s.seq.Load() }
+
+// Close finishes the writes that were handed in, and closes the database.
+func (s *Store) Close() error {
+	s.closing.Lock()
+	if !s.closed {
+		s.closed = true
+		close(s.writes)
+		close(s.quit)
+	}
+	s.closing.Unlock()
+	s.workers.Wait()
+	return s.db.Close()
+}

@@ -16,13 +16,14 @@ type Action struct {
 	Version int64  `json:"-"` // 0 until it is stored
 	Seq     int64  `json:"-"` // of its latest event
 
-	Tenant       string   `json:"tenant"`
-	User         string   `json:"user"` // a pseudonym
-	Conversation string   `json:"conversation"`
-	Tool         string   `json:"tool,omitempty"` // empty if the catalogue has no such tool
-	Effect       Effect   `json:"effect,omitempty"`
-	Data         []string `json:"data,omitempty"`    // the categories of its arguments
-	Catalog      string   `json:"catalog,omitempty"` // the digest of the catalogue that last judged it
+	Tenant          string   `json:"tenant"`
+	User            string   `json:"user"` // a pseudonym
+	Conversation    string   `json:"conversation"`
+	ConversationRef string   `json:"conversation_ref"` // its pseudonym
+	Tool            string   `json:"tool,omitempty"`   // empty if the catalogue has no such tool
+	Effect          Effect   `json:"effect,omitempty"`
+	Data            []string `json:"data,omitempty"`    // the categories of its arguments
+	Catalog         string   `json:"catalog,omitempty"` // the digest of the catalogue that last judged it
 
 	Status    Status   `json:"status"`
 	Code      Code     `json:"code,omitempty"`
@@ -43,8 +44,9 @@ type Action struct {
 	Replaces   string `json:"replaces,omitempty"`
 	ReplacedBy string `json:"replaced_by,omitempty"`
 	RepeatOf   string `json:"repeat_of,omitempty"`
-	Changes    int    `json:"changes,omitzero"`  // how many forerunners a re-check found changed
-	Attempts   int    `json:"attempts,omitzero"` // how many times it was dispatched
+	Changes    int    `json:"changes,omitzero"`    // how many forerunners a re-check found changed
+	Attempts   int    `json:"attempts,omitzero"`   // how many times it was dispatched
+	Idempotent bool   `json:"idempotent,omitzero"` // its tool was, at the first attempt
 
 	CreatedAt    time.Time `json:"created_at"`
 	UpdatedAt    time.Time `json:"updated_at"`
@@ -60,16 +62,17 @@ type Action struct {
 
 // A Payload is the part of an action that can hold personal data. It is stored apart, encrypted, and deleted sooner.
 type Payload struct {
-	Subject   Subject        `json:"subject"`
-	AskedTool string         `json:"asked_tool,omitempty"` // the name of a tool that the catalogue lacks
-	Given     exact.Object   `json:"given,omitzero"`       // the arguments, less the bound ones
-	Content   Content        `json:"content"`
-	Hash      string         `json:"hash,omitempty"`
-	Target    string         `json:"target,omitempty"`
-	Say       string         `json:"say,omitempty"` // the catalogue's words for the status
-	Fallback  Fallback       `json:"fallback,omitzero"`
-	Result    jsontext.Value `json:"result,omitzero"` // the part that the model may see
-	Notes     []Note         `json:"notes,omitempty"`
+	Subject     Subject        `json:"subject"`
+	AskedTool   string         `json:"asked_tool,omitempty"` // the name of a tool that the catalogue lacks
+	Given       exact.Object   `json:"given,omitzero"`       // the arguments, less the bound ones
+	Content     Content        `json:"content"`
+	Hash        string         `json:"hash,omitempty"`
+	Target      string         `json:"target,omitempty"`
+	Say         string         `json:"say,omitempty"` // the catalogue's words for the status
+	Fallback    Fallback       `json:"fallback,omitzero"`
+	Result      jsontext.Value `json:"result,omitzero"`       // the part that the model may see
+	Differences []Difference   `json:"differences,omitempty"` // from the action that it replaces
+	Notes       []Note         `json:"notes,omitempty"`
 }
 
 // A Fallback is what to offer if the action does not succeed.
@@ -99,4 +102,18 @@ func (a *Action) Lapsed(now time.Time) bool { return a.Status.Waiting() && !now.
 // End gives a its final status.
 func (a *Action) End(status Status, code Code) {
 	a.Status, a.Code, a.DueAt = status, code, time.Time{}
+}
+
+// Groups returns the staff groups that a concerns. If there are none it concerns all the staff of its tenant.
+func (a *Action) Groups() []string {
+	var groups []string
+	for _, n := range a.Needs {
+		if n.Group != "" {
+			groups = append(groups, n.Group)
+		}
+	}
+	if a.Queue != "" {
+		groups = append(groups, a.Queue)
+	}
+	return groups
 }

@@ -21,6 +21,7 @@ const (
 	Unanswered     Code = "unanswered"
 	ConsentExpired Code = "consent_expired"
 	RightWithdrawn Code = "right_withdrawn"
+	ConsentNeeded  Code = "consent_needed"
 	Revoked        Code = "revoked"
 	ByUser         Code = "by_user"
 	ByStaff        Code = "by_staff"

@@ -71,3 +71,6 @@ func (s *Store) unseal(sealed []byte, id string, v any) error {
 	}
 	return decode(text, v)
 }
+
+// Pseudonym is how the log and the tables name a user. It differs from tenant to tenant.
+func (s *Store) Pseudonym(tenant, userID string) string { return s.Keys.Digest("user", tenant, userID) }

@@ -109,7 +109,9 @@ func record[T any](row scanner) (*T, error) {
 }
 
 // micros is a time as its column holds it.
-func micros(t time.Time) sql.NullInt64 { return sql.NullInt64{Int64: t.UnixMicro(), Valid: !t.IsZero()} }
+func micros(t time.Time) sql.NullInt64 {
+	return sql.NullInt64{Int64: t.UnixMicro(), Valid: !t.IsZero()}
+}
 
 // flag is a bool as its column holds it.
 func flag(b bool) int64 {

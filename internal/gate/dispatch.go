@@ -1,0 +1,86 @@
+package gate
+
+import (
+	"context"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/audit"
+	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/store"
+)
+
+// deadlineGrace is what a running action gets beyond its backend's timeout, to be committed and to be recorded.
+const deadlineGrace = 5 * time.Second
+
+// An outcome is what one attempt came to.
+type outcome struct {
+	backend.Outcome
+	action   string
+	attempt  int
+	released []byte
+	request  string // the reference of the request that made the attempt
+}
+
+// dispatch sends the effect of an action that start has just set running, and that transaction has committed. It
+// returns the last state that is known to be stored.
+func (g *Gate) dispatch(ctx context.Context, a *action.Action, e *evaluation) *action.Action {
+	// A client that goes away must not cut an effect off. A node that has stalled past the deadline must not send it.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.Deadline.Sub(g.now()))
+	defer cancel()
+	o := &outcome{action: a.ID, attempt: a.Attempts, request: audit.RequestOf(ctx)}
+	if ctx.Err() != nil {
+		o.Kind, o.Code = backend.Failed, action.NotSent
+	} else {
+		o.Outcome = e.send(ctx, a.Deadline)
+	}
+	if o.Kind == backend.Succeeded {
+		o.released = e.release(o.Result)
+	}
+	finished, err := g.recordOutcome(o)
+	if err != nil {
+		g.warn("could not record an outcome; it will be tried again", a.ID, err)
+		g.unrecorded.Store(o, true)
+		return a
+	}
+	return finished
+}
+
+// recordOutcomes tries again to store those that the store could not take.
+func (g *Gate) recordOutcomes() {
+	for o := range g.unrecorded.Range {
+		if _, err := g.recordOutcome(o.(*outcome)); err != nil {
+			return
+		}
+		g.unrecorded.Delete(o)
+	}
+}
+
+func (g *Gate) recordOutcome(o *outcome) (a *action.Action, err error) {
+	ctx := audit.WithRequest(context.Background(), o.request)
+	err = g.store.Write(func(tx *store.Tx) (err error) {
+		if a, err = tx.Action(o.action); err != nil {
+			return err
+		}
+		switch {
+		case o.Kind == backend.Succeeded && a.Status == action.Failed:
+			return tx.Append(event(ctx, nil, audit.LateReply, a))
+		case !a.Status.InFlight():
+			return nil
+		case o.Kind == backend.Succeeded:
+			if a.End(action.Succeeded, o.Code); o.released != nil {
+				a.Edit().Result = o.released
+			}
+		case o.Kind == backend.Failed && a.Attempts == 1: // the refusal of a resend says nothing of the first attempt
+			if a.End(action.Failed, o.Code); o.Say != "" {
+				a.Edit().Say = o.Say
+			}
+		case a.Status == action.Running && a.Attempts == o.attempt:
+			becomeUnknown(a, o.Code, tx.Now)
+		default:
+			return nil
+		}
+		return tx.Save(a, event(ctx, nil, audit.Finished, a))
+	})
+	return a, err
+}

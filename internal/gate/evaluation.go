@@ -1,0 +1,195 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/expr"
+	"github.com/aval-gateway/aval/internal/i18n"
+	"github.com/aval-gateway/aval/internal/policy"
+)
+
+// checkPatience is how long all the facts of one action may take to read.
+const checkPatience = 30 * time.Second
+
+// An evaluation is one look at one proposal, on facts read for the purpose. It stores nothing.
+type evaluation struct {
+	gate     *Gate
+	edition  *edition
+	tool     *catalog.Tool // nil if there is none by that name
+	scope    expr.Scope
+	actionID string
+	user     string // the pseudonym
+	since    int64  // the facts are newer than this event
+	depth    int    // of read() within read()
+
+	// What it has found so far.
+	verdict   policy.Verdict
+	given     map[string]any
+	target    string
+	targetKey string
+	content   action.Content
+	hash      string
+}
+
+func (g *Gate) evaluate(ctx context.Context, ed *edition, a *action.Action, who *action.Subject, tool string) *evaluation {
+	e := &evaluation{gate: g, edition: ed, tool: ed.Tools[tool], actionID: a.ID, user: a.User, since: g.store.Seq()}
+	e.scope = expr.Scope{Context: ctx, Subject: who, Tool: tool, Now: g.now(), World: e}
+	if e.tool != nil {
+		e.scope.Facts = e.tool.Facts
+	}
+	return e
+}
+
+// admit makes the checks that need no backend, and reports whether they pass.
+func (e *evaluation) admit(arguments any) bool {
+	switch {
+	case e.tool == nil || e.tool.Internal:
+		e.tool = nil
+		return e.refuse(action.Block, action.UnknownTool, "")
+	case !e.tool.Public && !e.scope.Subject.Verified:
+		return e.refuse(action.Block, action.LoginRequired, "")
+	}
+	var err error
+	if e.given, err = policy.Arguments(e.tool, &e.scope, arguments); err == nil {
+		e.content.Arguments = e.scope.Args
+		err = e.findTarget()
+	}
+	return e.passed(err)
+}
+
+func (e *evaluation) findTarget() error {
+	if e.tool.Effect != action.Execute && e.tool.Target == nil {
+		e.target = e.tool.Name // it holds nothing, so it needs no key
+		return nil
+	}
+	name, key, err := policy.Target(e.tool, &e.scope)
+	e.target = name
+	if err == nil && e.tool.Effect == action.Execute {
+		e.targetKey = e.gate.store.Keys.Digest("target", e.scope.Subject.Tenant, e.tool.Call.Backend.Name, string(key))
+	}
+	return err
+}
+
+// judge applies the rules to an admitted prepare or execute proposal and, if they permit it, pins its content.
+func (e *evaluation) judge() {
+	ctx, cancel := context.WithTimeout(e.scope.Context, checkPatience)
+	defer cancel()
+	e.scope.Context = ctx
+
+	// An argument that cannot be sent is the model's to correct. Any other failure yields to a rule that blocks.
+	unresolved := e.resolve()
+	if _, bad := errors.AsType[*backend.ArgumentError](unresolved); bad {
+		e.passed(unresolved)
+		return
+	}
+	if e.verdict = policy.Judge(e.tool, &e.scope); !e.verdict.Decision.Permits() {
+		return
+	}
+	summary, err := policy.Summarize(e.tool, &e.scope)
+	if e.passed(errors.Join(unresolved, err)) {
+		e.content.Summary, e.content.Warnings = summary, e.verdict.Warnings
+		e.hash = e.content.Hash(e.scope.Subject, e.tool.Name)
+	}
+}
+
+func (e *evaluation) resolve() (err error) {
+	if e.tool.Call == nil {
+		return nil
+	}
+	b := e.edition.connected[e.tool.Call.Backend.Name]
+	if b == nil {
+		return errNoBackend
+	}
+	e.content.Request, err = b.Resolve(e.tool, &e.scope)
+	return err
+}
+
+// passed reports whether err is nil. If not, it refuses the proposal: as invalid if the model can correct it, and
+// otherwise as a check that could not be made.
+func (e *evaluation) passed(err error) bool {
+	if err == nil {
+		return true
+	}
+	locale := e.scope.Subject.Locale
+	if invalid, ok := errors.AsType[*policy.Invalid](err); ok {
+		return e.refuse(action.Block, action.InvalidArguments, invalid.Explain(locale))
+	}
+	if bad, ok := errors.AsType[*backend.ArgumentError](err); ok {
+		return e.refuse(action.Block, action.InvalidArguments, i18n.Say(locale, "action.unsendable", "Name", bad.Name))
+	}
+	e.verdict.Cause = err
+	return e.refuse(action.Suspend, action.CheckFailed, "")
+}
+
+// refuse overrules whatever was found so far, and returns false.
+func (e *evaluation) refuse(decision action.Decision, code action.Code, say string) bool {
+	v := &e.verdict
+	v.Decision, v.Code, v.Say, v.Needs, v.Warnings = decision, code, say, nil, nil
+	return false
+}
+
+// refusedStatus is the status of a proposal that the verdict does not permit.
+func (e *evaluation) refusedStatus() action.Status {
+	switch v := &e.verdict; {
+	case v.Code == action.UnknownTool, v.Code == action.InvalidArguments, v.Code == action.InvalidRepeat:
+		return action.Invalid
+	case v.Decision == action.Handoff:
+		return action.HandedOff
+	case v.Decision == action.Suspend:
+		return action.Suspended
+	}
+	return action.Blocked
+}
+
+// noteVerdict writes down in a how it was judged.
+func (e *evaluation) noteVerdict(a *action.Action) {
+	v := &e.verdict
+	a.Catalog, a.Decision, a.Rules, a.Undecided, a.Queue = e.edition.Digest, v.Decision, v.Rules, v.Failed, v.To
+	if v.Code != action.ByRule {
+		return
+	}
+	for _, rule := range e.tool.Rules {
+		if rule.Then == v.Decision && slices.Contains(v.Rules, rule.ID) {
+			a.RefusedBy = rule.ID
+			return
+		}
+	}
+}
+
+// describe fills in a new action with what was found. A refused one gets its final status.
+func (e *evaluation) describe(a *action.Action) {
+	e.noteVerdict(a)
+	p := &action.Payload{
+		Subject: *e.scope.Subject, Given: e.given, Content: e.content, Target: e.target, Say: e.verdict.Say,
+	}
+	a.Payload = p
+	if e.tool == nil {
+		const longest = 200
+		p.AskedTool = strings.ToValidUTF8(e.scope.Tool[:min(len(e.scope.Tool), longest)], "")
+	} else {
+		a.Tool, a.Effect, a.TargetKey = e.tool.Name, e.tool.Effect, e.targetKey
+		a.Data = policy.Categories(e.tool, e.scope.Args)
+		if f := e.tool.Fallback; f != nil {
+			p.Fallback = action.Fallback{Next: f.Next, Say: f.Say.In(p.Subject.Locale)}
+		}
+	}
+	if !e.verdict.Decision.Permits() {
+		// What was made of the facts may be about someone else's object.
+		p.Content = action.Content{Arguments: e.content.Arguments}
+		a.End(e.refusedStatus(), e.verdict.Code)
+		return
+	}
+	a.Needs = e.verdict.Needs
+	if p.Hash = e.hash; e.hash != "" {
+		a.HashKey = e.gate.hashKey(e.hash)
+	}
+}
+
+func (g *Gate) hashKey(hash string) string { return g.store.Keys.Digest("hash", hash) }

@@ -1,0 +1,99 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/i18n"
+)
+
+// A telling is how a status is put into words.
+type telling struct {
+	words    string      // the key of what everyone is told
+	advice   string      // the key of what the model is told besides
+	next     action.Next // unless the tool's fallback is offered
+	fallback bool
+}
+
+type situation struct {
+	status action.Status
+	code   action.Code // "" for any other
+}
+
+var tellings = map[situation]telling{
+	{action.Invalid, ""}:                   {words: "action.invalid", next: action.NextRetry},
+	{action.Invalid, action.UnknownTool}:   {words: "action.unknown_tool", next: action.NextRetry},
+	{action.Invalid, action.InvalidRepeat}: {words: "action.invalid_repeat", next: action.NextRetry},
+
+	{action.Blocked, ""}:                   {words: "action.blocked", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.NotFound}:      {words: "action.not_found", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.LoginRequired}: {words: "action.login", next: action.NextLogin},
+
+	{action.HandedOff, ""}:                   {words: "action.handed_off", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.KeepsChanging}: {words: "action.keeps_changing", advice: "advice.stop", next: action.NextHuman},
+
+	{action.Suspended, ""}:                {words: "action.check_failed", next: action.NextRetry, fallback: true},
+	{action.Suspended, action.Stopped}:    {words: "action.stopped", next: action.NextHuman, fallback: true},
+	{action.Suspended, action.TargetBusy}: {words: "action.target_busy", next: action.NextWait},
+
+	{action.Drafted, ""}: {words: "action.drafted"},
+
+	{action.AwaitingConfirmation, ""}:             {words: "action.confirm", advice: "advice.wait", next: action.NextWait},
+	{action.AwaitingConfirmation, action.Changed}: {words: "action.confirm_changed", advice: "advice.wait", next: action.NextWait},
+	{action.AwaitingApproval, ""}:                 {words: "action.approve", advice: "advice.wait", next: action.NextWait},
+	{action.NeedsInfo, ""}:                        {words: "action.needs_info", next: action.NextWait},
+	{action.Approved, ""}:                         {words: "action.approved", advice: "advice.wait", next: action.NextWait},
+	{action.Running, ""}:                          {words: "action.running", advice: "advice.wait", next: action.NextWait},
+	{action.Unknown, ""}:                          {words: "action.unknown", advice: "advice.unknown", next: action.NextWait, fallback: true},
+
+	{action.Declined, ""}:                 {words: "action.declined", advice: "advice.stop", next: action.NextHuman},
+	{action.Rejected, ""}:                 {words: "action.rejected", advice: "advice.stop", next: action.NextHuman, fallback: true},
+	{action.Cancelled, ""}:                {words: "action.cancelled", advice: "advice.stop", next: action.NextHuman},
+	{action.Expired, ""}:                  {words: "action.expired", next: action.NextRetry, fallback: true},
+	{action.Superseded, ""}:               {words: "action.superseded", next: action.NextWait},
+	{action.Superseded, action.Changed}:   {words: "action.changed", next: action.NextWait},
+	{action.Superseded, action.Corrected}: {words: "action.corrected", next: action.NextWait},
+
+	{action.Succeeded, ""}: {words: "action.succeeded"},
+	{action.Failed, ""}:    {words: "action.failed", next: action.NextHuman, fallback: true},
+}
+
+// tell puts a's status into words, and names the safe next step.
+func tell(a *action.Action, p *action.Payload, locale string, toModel bool) (string, action.Next) {
+	t, ok := tellings[situation{a.Status, a.Code}]
+	if !ok {
+		t = tellings[situation{a.Status, ""}]
+	}
+	sentences := []string{p.Say}
+	// The catalogue's words for a refusal stand alone. Otherwise Aval adds what did or did not happen.
+	if p.Say == "" || a.Status != action.Blocked && a.Status != action.Invalid {
+		sentences = append(sentences, i18n.Say(locale, t.words))
+	}
+	if n := len(p.Notes); n > 0 && p.Notes[n-1].Status == a.Status && (a.Status == action.Rejected || a.Status == action.NeedsInfo) {
+		sentences = append(sentences, i18n.Say(locale, "action.staff_wrote", "Text", p.Notes[n-1].Text))
+	}
+	if toModel && a.Decision.Permits() && (a.Status.Open() || a.Status == action.Succeeded || a.Status == action.Drafted) {
+		sentences = append(sentences, p.Content.Warnings...)
+	}
+	next := t.next
+	if t.fallback && p.Fallback.Next != "" {
+		sentences = append(sentences, offer(p.Fallback, a.Status, locale))
+		if a.Status != action.Unknown { // the fallback could do it a second time
+			next = p.Fallback.Next
+		}
+	}
+	if toModel && t.advice != "" {
+		sentences = append(sentences, i18n.Say(locale, t.advice))
+	}
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "), next
+}
+
+func offer(f action.Fallback, status action.Status, locale string) string {
+	way := cmp.Or(f.Say, i18n.Say(locale, "fallback."+string(f.Next)))
+	if status == action.Unknown {
+		return i18n.Say(locale, "fallback.for_news", "Way", way)
+	}
+	return i18n.Say(locale, "fallback.instead", "Way", way)
+}

@@ -1,0 +1,196 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/audit"
+	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/store"
+)
+
+// A Proposal is a tool call that a model wants to make.
+type Proposal struct {
+	Tool           string
+	Arguments      any    // a value of package exact
+	RepeatOf       string // the earlier action that this one repeats on purpose
+	IdempotencyKey string
+}
+
+// Propose judges a proposal and takes it as far as it can go without a person: to a refusal, a result, or a wait.
+func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, error) {
+	if c.Party != auth.Agent {
+		return nil, ErrForbidden
+	}
+	conv := c.Conversation
+	a := g.newAction(conv.Subject.Tenant, conv.User, conv.ID, conv.Ref)
+	e := g.evaluate(ctx, g.edition.Load(), a, &conv.Subject, p.Tool)
+	if e.tool != nil && e.tool.Effect == action.Read && !e.tool.Internal {
+		return g.read(ctx, c, a, e, p.Arguments)
+	}
+	return g.submit(ctx, &submission{Proposal: p, by: c, users: conv.Users(), action: a, evaluation: e})
+}
+
+func (g *Gate) newAction(tenant, user, conversation, conversationRef string) *action.Action {
+	now := g.now()
+	return &action.Action{
+		ID: action.NewID("act", now), CreatedAt: now,
+		Tenant: tenant, User: user, Conversation: conversation, ConversationRef: conversationRef,
+	}
+}
+
+// A submission is a proposal, other than a read, on its way into the store.
+type submission struct {
+	Proposal
+	*evaluation
+	by       *auth.Caller
+	users    []string       // the pseudonyms whose earlier actions it could repeat
+	action   *action.Action // what it becomes, unless it is a repeat
+	corrects *action.Action // the action that staff mean it to replace, if any
+
+	repeatKeys []string // one for each of users, once it is admitted
+	repeated   *action.Action
+}
+
+func (g *Gate) submit(ctx context.Context, s *submission) (*View, error) {
+	admitted := s.admit(s.Arguments)
+	if admitted {
+		s.findRepeatKeys()
+	}
+	// Repeats are settled before rules: after a cancellation, the rules would refuse to cancel.
+	earlier, err := s.findRepeated(g.store.Read(ctx))
+	if err != nil {
+		return nil, err
+	}
+	if earlier == nil && admitted && s.verdict.Code == "" && s.notStopped(s.by.Stops) {
+		s.judge()
+	}
+
+	working := g.startWork()
+	if working {
+		defer g.working.Done()
+	}
+	err = g.store.Write(func(tx *store.Tx) (err error) {
+		if s.repeated = earlier; earlier == nil { // its twin may have come in meanwhile
+			if s.repeated, err = s.findRepeated(tx.Reader); err != nil {
+				return err
+			}
+		}
+		if s.repeated != nil {
+			return s.recordRepeat(ctx, tx)
+		}
+		return s.record(ctx, tx, working)
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case s.repeated != nil:
+		return g.viewRepeated(s.by, s.repeated), nil
+	case s.action.Status == action.Running:
+		return g.view(s.by, g.dispatch(ctx, s.action, s.evaluation)), nil
+	case s.action.Status == action.Approved && s.action.Code == "": // its facts went stale
+		return g.view(s.by, g.runNow(ctx, s.action)), nil
+	}
+	return g.view(s.by, s.action), nil
+}
+
+// record stores the new action and, if it needs nobody's consent and mayStart is set, sets it running.
+func (s *submission) record(ctx context.Context, tx *store.Tx, mayStart bool) error {
+	a := s.action
+	if err := s.checkStanding(tx); err != nil {
+		return err
+	}
+	s.describe(a)
+	switch {
+	case !s.verdict.Decision.Permits():
+	case a.Effect == action.Prepare:
+		a.End(action.Drafted, "")
+	default:
+		if err := s.open(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if err := tx.Save(a, event(ctx, s.by, audit.Proposed, a)); err != nil {
+		return err
+	}
+	if a.Status != action.Invalid { // a corrected proposal may come under the same key
+		if err := s.keepIdempotencyKey(tx, a); err != nil {
+			return err
+		}
+	}
+	if a.Status != action.Approved || !mayStart {
+		return nil
+	}
+	_, err := s.gate.start(ctx, tx, a, s.evaluation)
+	return err
+}
+
+// checkStanding looks for what has happened while the facts were read.
+func (s *submission) checkStanding(tx *store.Tx) error {
+	conv, err := tx.Conversation(s.action.Conversation)
+	switch {
+	case err != nil:
+		return err
+	case conv.Revoked && s.corrects == nil:
+		return auth.ErrCredential
+	case !s.verdict.Decision.Permits() || s.targetKey == "":
+		return nil
+	}
+	s.action.TargetKey = s.targetKey
+	busy, _, err := tx.OthersOnTarget(s.action)
+	if busy {
+		s.refuse(action.Suspend, action.TargetBusy, "")
+	}
+	return err
+}
+
+// open makes a permitted effect wait for its consents, in place of whatever the user had waiting for the same thing.
+func (s *submission) open(ctx context.Context, tx *store.Tx) error {
+	a := s.action
+	if a.RepeatOf = s.RepeatOf; a.RepeatOf != "" && len(a.Needs) == 0 {
+		a.Needs = []action.Need{action.ConfirmationNeed()}
+	}
+	if s.corrects != nil {
+		if err := supersede(ctx, tx, s.by, s.corrects, a, action.Corrected); err != nil {
+			return err
+		}
+	}
+	if err := s.supersedeWaiting(ctx, tx); err != nil {
+		return err
+	}
+	advance(a, tx.Now)
+	a.RepeatKey = s.repeatKeys[0]
+	return tx.SetAlias(a.RepeatKey, store.Alias{Action: a.ID, RepeatKey: a.RepeatKey})
+}
+
+func (s *submission) supersedeWaiting(ctx context.Context, tx *store.Tx) error {
+	for _, user := range s.users {
+		open, err := tx.OpenOnTarget(user, s.targetKey)
+		if err != nil {
+			return err
+		}
+		for _, old := range open {
+			switch {
+			case old.Tool != s.action.Tool || !old.Status.Waiting():
+			case old.Lapsed(tx.Now):
+				err = expire(ctx, tx, old)
+			default:
+				err = supersede(ctx, tx, s.by, old, s.action, action.NewerProposal)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// supersede ends old in favour of next, which the caller is about to save.
+func supersede(ctx context.Context, tx *store.Tx, by *auth.Caller, old, next *action.Action, why action.Code) error {
+	if next.Replaces == "" {
+		next.Replaces = old.ID
+		next.Payload.Differences = next.Payload.Content.DifferencesFrom(&old.Payload.Content)
+	}
+	old.ReplacedBy = next.ID
+	return end(ctx, tx, by, old, action.Superseded, why)
+}

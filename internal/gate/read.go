@@ -1,0 +1,84 @@
+package gate
+
+import (
+	"context"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/audit"
+	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/policy"
+	"github.com/aval-gateway/aval/internal/store"
+)
+
+// read takes a read through its whole life. Its result is released only once its event is on disk.
+func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *evaluation, arguments any) (*View, error) {
+	var outcome backend.Outcome
+	called := e.admit(arguments) && e.notStopped(c.Stops) && e.mayCall()
+	if called {
+		outcome = e.send(ctx, time.Time{})
+		e.judgeOutcome(outcome)
+	}
+	e.describe(a)
+	switch {
+	case called && outcome.Kind == backend.Failed:
+		a.Decision, a.Payload.Say = "", outcome.Say // the rules never saw a result
+		a.End(action.Failed, outcome.Code)
+	case e.verdict.Decision.Permits():
+		a.Payload.Result, a.Payload.Content.Warnings = e.release(outcome.Result), e.verdict.Warnings
+		a.End(action.Succeeded, "")
+	}
+	if called {
+		a.Attempts = 1
+	}
+
+	ev := event(ctx, c, audit.Proposed, a)
+	kept := a.Status == action.HandedOff || a.Status == action.Succeeded && e.tool.Remembered
+	err := g.store.Write(func(tx *store.Tx) error {
+		if kept {
+			return tx.Save(a, ev)
+		}
+		return tx.Append(ev)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if e.verdict.Concealed {
+		e.conceal(a)
+	}
+	return g.view(c, a), nil
+}
+
+func (e *evaluation) notStopped(stops store.Stops) bool {
+	return !stops.Hold(e.scope.Subject.Tenant, e.tool.Name) || e.refuse(action.Suspend, action.Stopped, "")
+}
+
+// mayCall applies the rules that need no result, and resolves the request.
+func (e *evaluation) mayCall() bool {
+	verdict, final := policy.BeforeCall(e.tool, &e.scope)
+	if final {
+		e.verdict = verdict
+		return false
+	}
+	return e.passed(e.resolve())
+}
+
+func (e *evaluation) judgeOutcome(outcome backend.Outcome) {
+	switch outcome.Kind {
+	case backend.Succeeded:
+		e.scope.Result = outcome.Result
+		e.verdict = policy.Judge(e.tool, &e.scope)
+	case backend.NotFound:
+		e.verdict = policy.Verdict{Decision: action.Block, Code: action.NotFound, Concealed: true}
+	default:
+		e.refuse(action.Suspend, outcome.Code, "")
+	}
+}
+
+// conceal makes a read that was blocked and one that found nothing look alike, so that ids cannot be probed. The log
+// has told them apart already.
+func (e *evaluation) conceal(a *action.Action) {
+	a.Code, a.Rules, a.RefusedBy = action.NotFound, nil, ""
+	a.Payload.Say, _ = e.tool.Concealed.Render(&e.scope) // without the catalogue's words, Aval's own are told
+}

@@ -21,6 +21,8 @@ func (s *Store) openKeyring(ctx context.Context, opts Options) error {
 		return err
 	case opts.Scratch:
 		s.Keys = keyring.Ephemeral()
+	case fingerprint == "" && opts.Existing:
+		return errors.New("there is no data in this database: pass the --database that `aval serve` has")
 	case fingerprint == "":
 		s.Keys, err = keyring.Create(opts.Dir)
 	default:

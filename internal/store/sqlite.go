@@ -13,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
+
+	"github.com/aval-gateway/aval/internal/keyring"
 )
 
 // SQLiteFile is the name of the database in the data directory.
@@ -42,7 +44,10 @@ func openSQLite(opts Options) (*sql.DB, error) {
 		settings.Set("vfs", "memdb")
 	} else {
 		settings.Add("_pragma", "journal_mode(WAL)")
-		var err error
+		err := checkDirectory(opts)
+		if err != nil {
+			return nil, err
+		}
 		if path, err = createPrivate(opts.Dir); err != nil {
 			return nil, fmt.Errorf("data directory: %w", err)
 		}
@@ -55,6 +60,21 @@ func openSQLite(opts Options) (*sql.DB, error) {
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	return db, nil
+}
+
+// checkDirectory refuses to start a new database where another was meant.
+func checkDirectory(opts Options) error {
+	// The keyring is looked for first: a process that is making both makes it last.
+	_, noKeyring := keyring.Open(opts.Dir)
+	switch _, err := os.Stat(filepath.Join(opts.Dir, SQLiteFile)); {
+	case !os.IsNotExist(err):
+		return nil
+	case noKeyring == nil:
+		return fmt.Errorf("%s has a keyring but no %s: if its data is in PostgreSQL, pass --database", opts.Dir, SQLiteFile)
+	case opts.Existing:
+		return fmt.Errorf("there is no data in %s: pass the --data that `aval serve` has", opts.Dir)
+	}
+	return nil
 }
 
 // createPrivate makes the database file before SQLite does, which gives its journal files the same permissions. It

@@ -29,6 +29,8 @@ type Options struct {
 	Dir      string           // holds the keyring, and the database unless there is a URL
 	Database string           // a postgres:// URL, or "" for SQLite
 	Now      func() time.Time // time.Now by default
+	// Existing refuses to make a new store, so that a mistyped directory is not taken for an empty one.
+	Existing bool
 	// Scratch is for trials: the database is in memory, the keys are made up, and both are lost on Close.
 	Scratch bool
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/aval-gateway/aval/internal/exact"
+	"github.com/aval-gateway/aval/internal/i18n"
 )
 
 // Text returns a scalar exactly as it was written, be it `no`, `1.10` or a date. Blank text is a problem.
@@ -78,31 +79,18 @@ func (n *Node) Int(least, most int) int {
 	return i
 }
 
-var days = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
-
 // Duration reads a length of time above zero, such as 90s, 1h30m or 2d. A day is 24 hours.
 func (n *Node) Duration() time.Duration {
 	text := n.scalar("a duration")
 	if text == "" {
 		return 0
 	}
-	d, ok := parseDuration(text)
-	if !ok {
+	d, ok := i18n.Duration(text)
+	if !ok || d == 0 {
 		n.Errorf("%s must be a duration above zero", n.name()).Hintf("write it like 90s, 10m, 1h30m or 2d")
 		return 0
 	}
 	return d
-}
-
-var spaceByUnit = regexp.MustCompile(`(\d) +([a-z])|([a-z]) +(\d)`)
-
-func parseDuration(text string) (time.Duration, bool) {
-	text = spaceByUnit.ReplaceAllString(spaceByUnit.ReplaceAllString(text, "$1$2$3$4"), "$1$2$3$4")
-	if m := days.FindStringSubmatch(text); m != nil {
-		text = strings.Repeat(m[1]+"h", 24) + m[2] // the parser adds the parts up, and minds overflow
-	}
-	d, err := time.ParseDuration(text)
-	return d, err == nil && d > 0
 }
 
 // Size reads a number of bytes from 1 to most, such as 500kB or 4 MiB.

@@ -1,0 +1,18 @@
+.PHONY: build test lint
+
+build:
+	CGO_ENABLED=0 go build -o aval ./cmd/aval
+
+# The race detector needs a C compiler. Without one the tests run without it.
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+# With AVAL_TEST_POSTGRES set to a server's URL, all that touches the store runs a second time, on PostgreSQL.
+STORED := ./internal/store/... ./internal/gate/... ./internal/api/...
+
+test:
+	go test $(RACE) ./...
+	AVAL_TEST_ENGINE=postgres go test $(RACE) $(STORED)
+
+lint:
+	go vet ./...
+	golangci-lint run

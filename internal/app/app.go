@@ -1,0 +1,95 @@
+// Package app wires a server together: the store, the gate and its backends, and the doors.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/door"
+	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/store"
+)
+
+// Config is all that a server needs.
+type Config struct {
+	Catalog   func() (*catalog.Catalog, error)
+	Env       catalog.Env
+	Store     store.Options
+	Listener  net.Listener
+	PublicURL string // the listener's address by default
+	Log       *slog.Logger
+}
+
+// A Server is a whole gateway.
+type Server struct {
+	URL   string
+	Store *store.Store
+	Gate  *gate.Gate
+	Mux   *http.ServeMux // more routes can be added before Serve
+
+	config Config
+	chores []func(context.Context) // each runs until its context ends
+}
+
+// New loads the catalogue and opens the store. Call Serve, which closes it again.
+func New(ctx context.Context, config Config) (*Server, error) {
+	cat, err := config.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, Mux: http.NewServeMux()}
+	s.URL = cmp.Or(config.PublicURL, "http://"+config.Listener.Addr().String())
+	if s.Store, err = store.Open(ctx, config.Store); err != nil {
+		return nil, err
+	}
+	s.Gate = gate.New(gate.Options{Store: s.Store, Connect: s.connect, Env: config.Env, PublicURL: s.URL, Log: config.Log})
+	if err := s.Gate.Load(ctx, cat); err != nil {
+		return nil, errors.Join(err, s.Store.Close())
+	}
+	s.chores = append(s.chores, s.Gate.Run)
+	s.addDoors()
+	return s, nil
+}
+
+// drainPatience is how long shutdown waits for replies to be read, once every dispatched call has finished.
+const drainPatience = 5 * time.Second
+
+// Serve answers requests until ctx ends. It then takes no more, lets dispatched calls finish, and closes the store.
+func (s *Server) Serve(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	server := &http.Server{
+		Handler:           door.Referenced(s.Mux),
+		BaseContext:       func(net.Listener) context.Context { return ctx }, // so that waits and streams end
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	var running sync.WaitGroup
+	for _, chore := range s.chores {
+		running.Go(func() { chore(ctx) })
+	}
+	running.Go(func() {
+		<-ctx.Done()
+		drained, giveUp := context.WithCancel(context.Background())
+		running.Go(func() { _ = server.Shutdown(drained); _ = server.Close() })
+		s.Gate.Close()
+		time.AfterFunc(drainPatience, giveUp)
+	})
+	err := server.Serve(s.config.Listener)
+	if errors.Is(err, http.ErrServerClosed) {
+		err = nil
+	}
+	stop()
+	running.Wait()
+	return errors.Join(err, s.Store.Close())
+}

@@ -1,0 +1,12 @@
+package app
+
+import (
+	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/backend/httpcall"
+	"github.com/aval-gateway/aval/internal/catalog"
+)
+
+// connect returns the backend of the kind that the catalogue names.
+func (s *Server) connect(config *catalog.Backend) backend.Backend {
+	return httpcall.New(config)
+}

@@ -1,0 +1,75 @@
+// Package cli is the aval command. Each command has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/aval-gateway/aval/internal/catalog"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run the gateway."`
+
+	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`
+
+	Keys keysCommand `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
+
+	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`
+	Resume  resumeCommand  `cmd:"" help:"Lift the stop switch."`
+	Resolve resolveCommand `cmd:"" help:"End an action whose outcome is unknown."`
+}
+
+// The exit codes.
+const (
+	exitFailed     = 1 // the command could not do its job, or what it checks does not hold
+	exitUsage      = 2 // the command line is wrong
+	exitBadCatalog = 3 // the catalogue has mistakes
+)
+
+// A terminal is where a command writes: its result to out, and all else to err.
+type terminal struct{ out, err io.Writer }
+
+func (t *terminal) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(t.out, format+"\n", args...)
+}
+func (t *terminal) notef(format string, args ...any) { _, _ = fmt.Fprintf(t.err, format+"\n", args...) }
+
+// Main runs the command line, and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	term := &terminal{os.Stdout, os.Stderr}
+
+	parser := kong.Must(new(commands),
+		kong.Name("aval"),
+		kong.Description("The model proposes, Aval decides, a person consents, the effect happens once, the log proves it."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(term))
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		term.notef("aval: %v\n  hint: add --help to see what the command takes", err)
+		return exitUsage
+	}
+	if err = command.Run(); err == nil {
+		return 0
+	}
+	if problems, ok := errors.AsType[catalog.Problems](err); ok {
+		term.notef("%v", problems)
+		return exitBadCatalog
+	}
+	term.notef("aval: %v", err)
+	return exitFailed
+}

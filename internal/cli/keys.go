@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/store"
+)
+
+type keysCommand struct {
+	Create keysCreateCommand `cmd:"" help:"Make a key, and print it. It cannot be shown again."`
+	List   keysListCommand   `cmd:"" help:"List the keys, without their secrets."`
+	Revoke keysRevokeCommand `cmd:"" help:"End a key at once."`
+}
+
+type keysCreateCommand struct {
+	dataFlags
+	Role   []store.Role `required:"" enum:"app,approver,auditor,administrator" help:"One or more of: ${enum}."`
+	Name   string       `help:"Whose key it is. Staff need one."`
+	Group  []string     `help:"The groups that an approver answers for."`
+	Tenant []string     `help:"The tenants that it is limited to. Default: all."`
+}
+
+func (c *keysCreateCommand) Run(ctx context.Context, term *terminal) error {
+	p := &store.Principal{Name: c.Name, Roles: c.Role, Groups: c.Group, Tenants: c.Tenant}
+	if err := auth.CheckRights(p); err != nil {
+		return fmt.Errorf("%w\n  hint: see --role, --name and --group", err)
+	}
+	return withStore(ctx, c.options(), func(s *store.Store) error {
+		secret, err := auth.CreateKey(ctx, s, auth.AsOperator(), p)
+		if err == nil {
+			term.printf("%s", secret)
+		}
+		return err
+	})
+}
+
+type keysListCommand struct {
+	dataFlags
+	listFlags
+}
+
+func (c *keysListCommand) Run(ctx context.Context, term *terminal) error {
+	return c.withStore(ctx, func(s *store.Store) error {
+		keys, err := s.Read(ctx).Principals()
+		if err != nil {
+			return err
+		}
+		const header = "ID\tNAME\tROLES\tGROUPS\tTENANTS\tCREATED\tREVOKED"
+		return printList(term, c.listFlags, keys, header, func(p *store.Principal) []string {
+			return []string{
+				p.ID, cmp.Or(p.Name, "-"), commas(p.Roles, "-"), commas(p.Groups, "-"), commas(p.Tenants, "all"),
+				day(p.CreatedAt), day(p.RevokedAt),
+			}
+		})
+	})
+}
+
+func commas[T ~string](items []T, ifNone string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	return cmp.Or(strings.Join(words, ","), ifNone)
+}
+
+func day(t time.Time) string {
+	if t.IsZero() {
+		return "-"
+	}
+	return t.Format(time.DateOnly)
+}
+
+type keysRevokeCommand struct {
+	dataFlags
+	ID string `arg:"" help:"The key's id, from 'aval keys list'."`
+}
+
+func (c *keysRevokeCommand) Run(ctx context.Context, term *terminal) error {
+	err := c.withStore(ctx, func(s *store.Store) error { return auth.RevokeKey(ctx, s, auth.AsOperator(), c.ID) })
+	if errors.Is(err, store.ErrNotFound) {
+		return errors.New("no key has that id\n  hint: `aval keys list` shows the ids")
+	}
+	if err == nil {
+		term.printf("Revoked %s.", c.ID)
+	}
+	return err
+}

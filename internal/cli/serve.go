@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+
+	"github.com/aval-gateway/aval/internal/app"
+	"github.com/aval-gateway/aval/internal/catalog"
+)
+
+type serveCommand struct {
+	Config string `default:"aval.yaml" env:"AVAL_CONFIG" placeholder:"PATH" help:"The catalogue, or its folder (default: ${default})."`
+	dataFlags
+	Listen    string `default:"127.0.0.1:8080" env:"AVAL_LISTEN" placeholder:"ADDR" help:"Where to listen (default: ${default})."`
+	PublicURL string `env:"AVAL_PUBLIC_URL" placeholder:"URL" help:"Where people reach Aval, for links. Default: the listening address."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	log := slog.New(slog.NewTextHandler(term.err, nil))
+	server, err := app.New(ctx, app.Config{
+		Catalog: func() (*catalog.Catalog, error) { return catalog.Load(c.Config, os.LookupEnv) },
+		Env:     os.LookupEnv, Store: c.options(), Listener: listener, PublicURL: c.PublicURL, Log: log,
+	})
+	if err != nil {
+		return err
+	}
+	log.Info("serving", "address", "http://"+listener.Addr().String(), "tools", len(server.Gate.Catalog().Tools))
+	return server.Serve(ctx)
+}

@@ -1,0 +1,80 @@
+package door
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/aval-gateway/aval/internal/audit"
+	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/gate"
+)
+
+// A Problem is the answer to a request that is itself wrong, or that Aval could not serve (RFC 9457).
+type Problem struct {
+	Status int    `json:"status"`
+	Title  string `json:"title"`
+	Code   string `json:"code" doc:"A stable name for the problem."`
+	Detail string `json:"detail" doc:"What is wrong. It quotes nothing of the request."`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// BadRequest is the problem of a request that cannot be read.
+func BadRequest(detail string) *Problem {
+	return &Problem{Status: http.StatusBadRequest, Code: "malformed", Detail: detail}
+}
+
+var problems = []struct {
+	err    error
+	status int
+	code   string
+}{
+	{auth.ErrCredential, http.StatusUnauthorized, "credential"},
+	{gate.ErrForbidden, http.StatusForbidden, "forbidden"},
+	{gate.ErrOwnRequest, http.StatusForbidden, "own_request"},
+	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
+	{gate.ErrStaleHash, http.StatusConflict, "stale_hash"},
+	{gate.ErrNotYet, http.StatusConflict, "not_confirmed"},
+	{gate.ErrUserNamed, http.StatusConflict, "user_named"},
+	{gate.ErrRevoked, http.StatusConflict, "revoked"},
+}
+
+// Explain returns what a caller may be told of err. An error that is not the caller's is logged instead of told.
+func Explain(r *http.Request, log *slog.Logger, err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p
+	}
+	if input, ok := errors.AsType[*gate.InputError](err); ok {
+		return &Problem{Status: http.StatusUnprocessableEntity, Code: "invalid", Detail: input.Error()}
+	}
+	for _, known := range problems {
+		if errors.Is(err, known.err) {
+			return &Problem{Status: known.status, Code: known.code, Detail: known.err.Error()}
+		}
+	}
+	if r.Context().Err() == nil {
+		log.Error("request failed", "request", audit.RequestOf(r.Context()), "error", err)
+	}
+	return &Problem{
+		Status: http.StatusServiceUnavailable, Code: "unavailable",
+		Detail: "Aval could not record this request, so take nothing as confirmed. It is safe to send it again.",
+	}
+}
+
+// Write answers with p.
+func (p Problem) Write(w http.ResponseWriter) {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		if w.Header().Get("WWW-Authenticate") == "" {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+		}
+	case http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	p.Title = http.StatusText(p.Status)
+	body, _ := json.Marshal(p) // its text is Aval's own
+	write(w, p.Status, []string{"application/problem+json"}, body)
+}

@@ -1,0 +1,63 @@
+// Package storetest gives tests a real, empty database: SQLite, or PostgreSQL if AVAL_TEST_ENGINE is "postgres".
+package storetest
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/aval-gateway/aval/internal/store"
+	"github.com/aval-gateway/aval/internal/testkit"
+)
+
+// Options returns the place of a new store, on the engine under test.
+func Options(t testing.TB) store.Options {
+	t.Helper()
+	opts := store.Options{Dir: t.TempDir()}
+	if os.Getenv("AVAL_TEST_ENGINE") == "postgres" {
+		opts.Database = Postgres(t)
+	}
+	return opts
+}
+
+// Open opens a store until the test ends. Stores opened with the same options are nodes of one database.
+func Open(t testing.TB, opts store.Options) *store.Store {
+	t.Helper()
+	s, err := store.Open(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { testkit.Check(t, s.Close()) })
+	return s
+}
+
+// Postgres returns the URL of a new schema on the server that AVAL_TEST_POSTGRES names.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("AVAL_TEST_POSTGRES")
+	if server == "" {
+		testkit.Missing(t, "a PostgreSQL server, named by AVAL_TEST_POSTGRES")
+	}
+	run := func(statement string) {
+		conn, err := pgx.Connect(context.Background(), server)
+		testkit.Check(t, err)
+		defer conn.Close(context.Background())
+		_, err = conn.Exec(context.Background(), statement)
+		testkit.Check(t, err)
+	}
+	schema := "test_" + strings.ToLower(rand.Text())
+	run("CREATE SCHEMA " + schema)
+	t.Cleanup(func() { run("DROP SCHEMA " + schema + " CASCADE") })
+
+	address, err := url.Parse(server)
+	testkit.Check(t, err)
+	query := address.Query()
+	query.Set("search_path", schema)
+	address.RawQuery = query.Encode()
+	return address.String()
+}

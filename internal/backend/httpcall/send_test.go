@@ -124,6 +124,7 @@ func TestNeverSentIsAFailure(t *testing.T) {
 
 func TestSilenceIsUnknown(t *testing.T) {
 	c := connect(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.ReadAll(r.Body) // or the server would not notice the client leave
 		if r.URL.Path == "/half" {
 			_, _ = io.WriteString(w, "12")
 			w.(http.Flusher).Flush()

@@ -16,6 +16,7 @@ import (
 )
 
 type commands struct {
+	Demo  demoCommand  `cmd:"" help:"See the whole product on example data, with no set-up."`
 	Serve serveCommand `cmd:"" help:"Run the gateway."`
 
 	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"log/slog"
-	"net"
 	"os"
 
 	"github.com/aval-gateway/aval/internal/app"
@@ -18,7 +17,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
-	listener, err := net.Listen("tcp", c.Listen)
+	listener, err := listen(c.Listen)
 	if err != nil {
 		return err
 	}

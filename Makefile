@@ -13,6 +13,10 @@ test:
 	go test $(RACE) ./...
 	AVAL_TEST_ENGINE=postgres go test $(RACE) $(STORED)
 
-lint:
+e2e/node_modules: e2e/package-lock.json
+	npm ci --prefix e2e --ignore-scripts --no-audit --no-fund
+
+lint: e2e/node_modules
 	go vet ./...
 	golangci-lint run
+	e2e/node_modules/.bin/tsc -p e2e

@@ -14,6 +14,7 @@ import (
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/door"
 	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/oidc"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -25,6 +26,7 @@ type Config struct {
 	Listener  net.Listener
 	PublicURL string // the listener's address by default
 	Log       *slog.Logger
+	OIDC      oidc.Config
 }
 
 // A Server is a whole gateway.
@@ -32,6 +34,7 @@ type Server struct {
 	URL   string
 	Store *store.Store
 	Gate  *gate.Gate
+	OIDC  *oidc.Provider // nil if there is none
 	Mux   *http.ServeMux // more routes can be added before Serve
 
 	config Config
@@ -40,6 +43,9 @@ type Server struct {
 
 // New loads the catalogue and opens the store. Call Serve, which closes it again.
 func New(ctx context.Context, config Config) (*Server, error) {
+	if err := config.OIDC.Check(); err != nil {
+		return nil, err
+	}
 	cat, err := config.Catalog()
 	if err != nil {
 		return nil, err
@@ -49,6 +55,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if s.Store, err = store.Open(ctx, config.Store); err != nil {
 		return nil, err
 	}
+	s.OIDC = oidc.New(config.OIDC, s.Store.Keys, s.Store.Now)
 	s.Gate = gate.New(gate.Options{Store: s.Store, Connect: s.connect, Env: config.Env, PublicURL: s.URL, Log: config.Log})
 	if err := s.Gate.Load(ctx, cat); err != nil {
 		return nil, errors.Join(err, s.Store.Close())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/app"
 	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/oidc"
 )
 
 type serveCommand struct {
@@ -14,6 +15,8 @@ type serveCommand struct {
 	dataFlags
 	Listen    string `default:"127.0.0.1:8080" env:"AVAL_LISTEN" placeholder:"ADDR" help:"Where to listen (default: ${default})."`
 	PublicURL string `env:"AVAL_PUBLIC_URL" placeholder:"URL" help:"Where people reach Aval, for links. Default: the listening address."`
+
+	OIDC oidcFlags `embed:"" prefix:"oidc-" envprefix:"AVAL_OIDC_" group:"Login through OpenID Connect"`
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
@@ -26,6 +29,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 	server, err := app.New(ctx, app.Config{
 		Catalog: func() (*catalog.Catalog, error) { return catalog.Load(c.Config, os.LookupEnv) },
 		Env:     os.LookupEnv, Store: c.options(), Listener: listener, PublicURL: c.PublicURL, Log: log,
+		OIDC: oidc.Config(c.OIDC),
 	})
 	if err != nil {
 		return err

@@ -32,6 +32,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.conversationRoutes()
 	a.toolRoutes()
 	a.actionRoutes()
+	a.eventRoutes()
 	a.stopRoutes()
 
 	mux.HandleFunc("/v1/", a.noRoute)

@@ -24,6 +24,7 @@ type operation struct {
 	params  []*huma.Param
 
 	in, out reflect.Type // nil for no body
+	events  string       // for a stream, whose events carry out: what they are
 }
 
 func bodyType[T any]() reflect.Type {
@@ -87,6 +88,8 @@ func (a *API) describe() *huma.OpenAPI {
 		}
 		if op.out == nil {
 			described.Responses["204"] = &huma.Response{Description: "Done."}
+		} else if op.events != "" {
+			described.Responses["200"] = &huma.Response{Description: op.events, Content: content("text/event-stream", op.out)}
 		} else {
 			described.Responses["200"] = &huma.Response{Description: "The answer.", Content: content("application/json", op.out)}
 		}

@@ -64,6 +64,12 @@ const (
 	Ended      Kind = "ended"      // it waited and will not run
 )
 
+// How a user comes to an action's page.
+const (
+	LinkIssued Kind = "link_issued"
+	PageOpened Kind = "page_opened" // by a one-time link or a login
+)
+
 // What happens around actions.
 const (
 	ConversationOpened  Kind = "conversation_opened"

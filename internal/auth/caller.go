@@ -31,6 +31,7 @@ type Caller struct {
 	Party        Party
 	Conversation *store.Conversation // of an agent or a user
 	Principal    *store.Principal    // of any other party
+	Page         string              // of a user on an action's page: its id. They reach it and its successors only.
 	Stops        store.Stops         // in force when the request came
 }
 
@@ -46,6 +47,8 @@ func Authenticate(ctx context.Context, s *store.Store, secret string) (*Caller, 
 		err = c.findPrincipal(ctx, epoch, Digest(secret))
 	case strings.HasPrefix(secret, agentPrefix), strings.HasPrefix(secret, userPrefix):
 		err = c.findConversation(ctx, s, epoch, Digest(secret))
+	case strings.HasPrefix(secret, PagePrefix):
+		err = c.findPage(ctx, s, Digest(secret))
 	default:
 		err = ErrCredential
 	}

@@ -39,6 +39,8 @@ var problems = []struct {
 	{gate.ErrStaleHash, http.StatusConflict, "stale_hash"},
 	{gate.ErrNotYet, http.StatusConflict, "not_confirmed"},
 	{gate.ErrUserNamed, http.StatusConflict, "user_named"},
+	{gate.ErrConversationOver, http.StatusConflict, "conversation_over"},
+	{gate.ErrTooManyFeeds, http.StatusTooManyRequests, "too_many_streams"},
 	{gate.ErrRevoked, http.StatusConflict, "revoked"},
 }
 

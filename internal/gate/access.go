@@ -12,6 +12,9 @@ import (
 
 // find returns an action to one of its parties.
 func find(r store.Reader, c *auth.Caller, id string) (*action.Action, error) {
+	if c.Page != "" {
+		return findOnPage(r, c, id)
+	}
 	a, err := r.Action(id)
 	switch {
 	case err != nil:

@@ -49,6 +49,8 @@ type Gate struct {
 	attending  sync.Map // the ids of the actions that this node is working on
 	unrecorded sync.Map // the outcomes that the store has not yet taken, as keys
 
+	feeds feedCounts
+
 	closing sync.RWMutex
 	closed  bool
 	working sync.WaitGroup

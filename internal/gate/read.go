@@ -34,7 +34,8 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 	}
 
 	ev := event(ctx, c, audit.Proposed, a)
-	kept := a.Status == action.HandedOff || a.Status == action.Succeeded && e.tool.Remembered
+	warned := len(e.verdict.Warnings) > 0 // the user's card finds warnings in the row, not in what the model says
+	kept := a.Status == action.HandedOff || a.Status == action.Succeeded && (e.tool.Remembered || warned)
 	err := g.store.Write(func(tx *store.Tx) error {
 		if kept {
 			return tx.Save(a, ev)

@@ -42,7 +42,10 @@ func (tx *Tx) AddConversation(c *Conversation, ev audit.Event) error {
 
 // SaveConversation stores a change to a conversation that was read in tx. It holds on every node at once.
 func (tx *Tx) SaveConversation(c *Conversation, ev audit.Event) error {
-	tx.newEpoch = true
+	tx.newEpoch, tx.touched = true, append(tx.touched, c.ID)
+	if _, err := tx.exec(`UPDATE conversations SET changed_seq = $2 WHERE id = $1`, c.ID, tx.head.Seq+1); err != nil {
+		return err
+	}
 	return tx.putConversation(c, ev, `UPDATE conversations
 		SET user_ref = $2, agent_digest = $3, user_digest = $4, expires_at = $5, revoked = $6, sealed = $7 WHERE id = $1`)
 }

@@ -9,9 +9,10 @@ import (
 // Anything is the subject to watch for changes to any action.
 const Anything = ""
 
-// Watch returns a channel that gets a value after an action changes, on any node. The subject is an action's id, a
-// user's pseudonym or Anything. Signals can be merged or spare: watch first, then read, and read again on each.
-func (s *Store) Watch(subject string) (changed <-chan struct{}, stop func()) {
+// Watch returns a channel that gets a value after one of the subjects changes, on any node. A subject is the id of an
+// action or a conversation, a user's pseudonym (for their actions) or Anything.
+// Signals can be merged or spare: watch first, then read, and read again on each.
+func (s *Store) Watch(subjects ...string) (changed <-chan struct{}, stop func()) {
 	w := &s.watchers
 	signal := make(chan struct{}, 1)
 	w.mu.Lock()
@@ -19,16 +20,20 @@ func (s *Store) Watch(subject string) (changed <-chan struct{}, stop func()) {
 	if w.bySubject == nil {
 		w.bySubject = map[string]map[chan struct{}]bool{}
 	}
-	if w.bySubject[subject] == nil {
-		w.bySubject[subject] = map[chan struct{}]bool{}
+	for _, subject := range subjects {
+		if w.bySubject[subject] == nil {
+			w.bySubject[subject] = map[chan struct{}]bool{}
+		}
+		w.bySubject[subject][signal] = true
 	}
-	w.bySubject[subject][signal] = true
 	return signal, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		delete(w.bySubject[subject], signal)
-		if len(w.bySubject[subject]) == 0 {
-			delete(w.bySubject, subject)
+		for _, subject := range subjects {
+			delete(w.bySubject[subject], signal)
+			if len(w.bySubject[subject]) == 0 {
+				delete(w.bySubject, subject)
+			}
 		}
 	}
 }
@@ -92,7 +97,8 @@ func (s *Store) notifySince(r Reader, after int64) int64 {
 		err := row.Scan(&id, &user)
 		subjects = append(subjects, id, user)
 		return err
-	}, `SELECT id, user_ref FROM actions WHERE seq > $1`, after)
+	}, `SELECT id, user_ref FROM actions WHERE seq > $1
+		UNION ALL SELECT id, id FROM conversations WHERE changed_seq > $1`, after)
 	if err != nil {
 		return after
 	}

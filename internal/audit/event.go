@@ -38,6 +38,8 @@ type Event struct {
 
 	By  Actor  `json:"by,omitzero"`
 	Key string `json:"key,omitempty"` // the id of the key or account that the event is about
+
+	Rights *Rights `json:"rights,omitempty"`
 }
 
 // An Actor is who caused an event. Aval itself is the zero Actor.

@@ -49,6 +49,9 @@ func CheckRights(p *store.Principal) error {
 func RevokeKey(ctx context.Context, s *store.Store, by *Caller, id string) error {
 	return s.Write(func(tx *store.Tx) error {
 		p, err := tx.Principal(id)
+		if err == nil && !p.IsKey() {
+			return store.ErrNotFound
+		}
 		if err != nil || !p.RevokedAt.IsZero() {
 			return err
 		}

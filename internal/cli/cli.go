@@ -21,7 +21,8 @@ type commands struct {
 
 	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`
 
-	Keys keysCommand `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
+	Keys  keysCommand  `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
+	Users usersCommand `cmd:"" help:"Manage the people who log in to the console."`
 
 	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`
 	Resume  resumeCommand  `cmd:"" help:"Lift the stop switch."`

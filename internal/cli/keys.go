@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,13 +52,17 @@ func (c *keysListCommand) Run(ctx context.Context, term *terminal) error {
 		if err != nil {
 			return err
 		}
-		const header = "ID\tNAME\tROLES\tGROUPS\tTENANTS\tCREATED\tREVOKED"
-		return printList(term, c.listFlags, keys, header, func(p *store.Principal) []string {
-			return []string{
-				p.ID, cmp.Or(p.Name, "-"), commas(p.Roles, "-"), commas(p.Groups, "-"), commas(p.Tenants, "all"),
-				day(p.CreatedAt), day(p.RevokedAt),
-			}
-		})
+		return printPrincipals(term, c.listFlags, slices.DeleteFunc(keys, func(p *store.Principal) bool { return !p.IsKey() }))
+	})
+}
+
+func printPrincipals(term *terminal, flags listFlags, all []*store.Principal) error {
+	const header = "ID\tNAME\tROLES\tGROUPS\tTENANTS\tCREATED\tREVOKED"
+	return printList(term, flags, all, header, func(p *store.Principal) []string {
+		return []string{
+			p.ID, cmp.Or(p.Name, "-"), commas(p.Roles, "-"), commas(p.Groups, "-"), commas(p.Tenants, "all"),
+			day(p.CreatedAt), day(p.RevokedAt),
+		}
 	})
 }
 

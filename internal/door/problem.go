@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/aval-gateway/aval/internal/account"
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/gate"
@@ -34,6 +35,7 @@ var problems = []struct {
 }{
 	{auth.ErrCredential, http.StatusUnauthorized, "credential"},
 	{gate.ErrForbidden, http.StatusForbidden, "forbidden"},
+	{account.ErrNotAllowed, http.StatusForbidden, "forbidden"},
 	{gate.ErrOwnRequest, http.StatusForbidden, "own_request"},
 	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
 	{gate.ErrStaleHash, http.StatusConflict, "stale_hash"},
@@ -51,6 +53,9 @@ func Explain(r *http.Request, log *slog.Logger, err error) *Problem {
 	}
 	if input, ok := errors.AsType[*gate.InputError](err); ok {
 		return &Problem{Status: http.StatusUnprocessableEntity, Code: "invalid", Detail: input.Error()}
+	}
+	if refusal, ok := errors.AsType[account.Refusal](err); ok && refusal != account.ErrNotAllowed {
+		return &Problem{Status: http.StatusUnprocessableEntity, Code: string(refusal), Detail: refusal.Error()}
 	}
 	for _, known := range problems {
 		if errors.Is(err, known.err) {

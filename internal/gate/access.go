@@ -48,7 +48,7 @@ func checkNotOwn(r store.Reader, p *store.Principal, a *action.Action) error {
 	if err != nil {
 		return err
 	}
-	if user := conv.Subject.UserID; samePerson(p.Name, user) || p.Subject == user {
+	if user := conv.Subject.UserID; samePerson(p.Name, user) || p.Subject == user || samePerson(p.UserID, user) {
 		return ErrOwnRequest
 	}
 	return nil

@@ -90,6 +90,9 @@ func (g *Gate) startWork() bool {
 	return !g.closed
 }
 
+// PublicURL is where people reach Aval, with no slash at its end.
+func (g *Gate) PublicURL() string { return g.publicURL }
+
 func (g *Gate) now() time.Time { return g.store.Now().UTC() }
 
 // event describes a as it now stands. A nil caller is Aval itself.

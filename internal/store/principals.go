@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -24,12 +25,17 @@ type Principal struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name,omitempty"`
 	Subject   string    `json:"subject,omitempty"` // at the team's identity provider
+	UserID    string    `json:"user_id,omitempty"` // what that provider's login makes their user.id
+	Person    bool      `json:"person,omitzero"`   // has an account in the console
 	Roles     []Role    `json:"roles"`
 	Groups    []string  `json:"groups,omitempty"`
 	Tenants   []string  `json:"tenants,omitempty"` // none for all
 	CreatedAt time.Time `json:"created_at"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }
+
+// IsKey tells a key from a person's account, present or removed.
+func (p *Principal) IsKey() bool { return strings.HasPrefix(p.ID, "key_") }
 
 // Has reports whether p holds one of the roles.
 func (p *Principal) Has(roles ...Role) bool {

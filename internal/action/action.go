@@ -22,7 +22,9 @@ type Action struct {
 	ConversationRef string   `json:"conversation_ref"` // its pseudonym
 	Tool            string   `json:"tool,omitempty"`   // empty if the catalogue has no such tool
 	Effect          Effect   `json:"effect,omitempty"`
-	Data            []string `json:"data,omitempty"`    // the categories of its arguments
+	Data            []string `json:"data,omitempty"` // the categories of its arguments
+	Anonymous       bool     `json:"anonymous,omitzero"`
+	Exposure        Exposure `json:"exposure,omitzero"` // of whoever reads its result
 	Catalog         string   `json:"catalog,omitempty"` // the digest of the catalogue that last judged it
 
 	Status    Status   `json:"status"`
@@ -71,6 +73,7 @@ type Payload struct {
 	Say         string         `json:"say,omitempty"` // the catalogue's words for the status
 	Fallback    Fallback       `json:"fallback,omitzero"`
 	Result      jsontext.Value `json:"result,omitzero"`       // the part that the model may see
+	Remembered  exact.Object   `json:"remembered,omitzero"`   // for history()
 	Differences []Difference   `json:"differences,omitempty"` // from the action that it replaces
 	Notes       []Note         `json:"notes,omitempty"`
 }

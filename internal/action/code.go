@@ -13,6 +13,9 @@ const (
 	ByRule           Code = "by_rule"
 	CheckFailed      Code = "check_failed"
 	Stopped          Code = "stopped"
+	BadDestination   Code = "bad_destination"
+	OverLimit        Code = "over_limit"
+	TooMany          Code = "too_many"
 	TargetBusy       Code = "target_busy"
 )
 

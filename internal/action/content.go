@@ -19,6 +19,7 @@ type Subject struct {
 	Conversation string       `json:"conversation"`
 	Locale       string       `json:"locale"`
 	Timezone     string       `json:"timezone"`
+	Exposure     Exposure     `json:"exposure,omitzero"` // of the conversation
 }
 
 // A Request is a call with every value filled in. It holds no credential and no address: the backend adds those.

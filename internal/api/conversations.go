@@ -7,10 +7,11 @@ import (
 )
 
 type opening struct {
-	Tenant   string     `json:"tenant,omitempty" doc:"Default: default."`
-	User     *gate.User `json:"user,omitempty" doc:"Leave it out for an anonymous visitor."`
-	Locale   string     `json:"locale,omitempty" doc:"Default: the catalogue's first." example:"fr"`
-	Timezone string     `json:"timezone,omitempty" doc:"Default: the catalogue's." example:"Europe/Paris"`
+	Tenant    string     `json:"tenant,omitempty" doc:"Default: default."`
+	User      *gate.User `json:"user,omitempty" doc:"Leave it out for an anonymous visitor."`
+	Locale    string     `json:"locale,omitempty" doc:"Default: the catalogue's first." example:"fr"`
+	Timezone  string     `json:"timezone,omitempty" doc:"Default: the catalogue's." example:"Europe/Paris"`
+	Untrusted bool       `json:"untrusted,omitzero" doc:"The conversation starts with outside content."`
 	Term
 }
 
@@ -37,6 +38,7 @@ func (a *API) conversationRoutes() {
 		}
 		return a.Gate.Open(r.Context(), r.caller, gate.Opening{
 			Tenant: r.body.Tenant, User: r.body.User, Locale: r.body.Locale, Timezone: r.body.Timezone, TTL: ttl,
+			Untrusted: r.body.Untrusted,
 		})
 	})
 
@@ -56,6 +58,13 @@ func (a *API) conversationRoutes() {
 		summary: "Name the user of an anonymous conversation, or replace the same user's attributes",
 	}, func(r *request[gate.User]) (none, error) {
 		return none{}, a.Gate.NameUser(r.Context(), r.caller, r.PathValue("id"), r.body)
+	})
+
+	route(a, operation{
+		pattern: "POST /v1/conversations/{id}/untrusted", id: "markUntrusted", by: "app",
+		summary: "Say that the model has been given outside content: from now on every effect needs a person",
+	}, func(r *request[none]) (none, error) {
+		return none{}, a.Gate.MarkUntrusted(r.Context(), r.caller, r.PathValue("id"))
 	})
 
 	route(a, operation{

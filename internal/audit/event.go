@@ -77,6 +77,7 @@ const (
 	ConversationOpened  Kind = "conversation_opened"
 	ConversationRenewed Kind = "conversation_renewed"
 	UserNamed           Kind = "user_named"
+	MarkedUntrusted     Kind = "marked_untrusted"
 	ConversationRevoked Kind = "conversation_revoked"
 	KeyCreated          Kind = "key_created"
 	KeyRevoked          Kind = "key_revoked"

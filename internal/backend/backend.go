@@ -37,10 +37,11 @@ type Call struct {
 
 // An Outcome is what became of a call. It holds no text of the backend's, apart from the result.
 type Outcome struct {
-	Kind   Kind
-	Code   action.Code // why it is not a plain success
-	Result any         // a value of package exact; nil if there is none
-	Say    string      // the catalogue's words for a refusal that it lists
+	Kind      Kind
+	Code      action.Code // why it is not a plain success
+	Result    any         // a value of package exact; nil if there is none
+	Untrusted bool        // the result holds outside content
+	Say       string      // the catalogue's words for a refusal that it lists
 }
 
 // Kind sorts outcomes by what is known of them.

@@ -6,14 +6,16 @@ import "time"
 
 // A Catalog is a loaded and checked aval.yaml, with all that it includes.
 type Catalog struct {
-	Digest    string  // of Sources; it does not depend on the environment or on where the files are
-	Sources   Sources // enough to load it again
-	Locales   []string
-	Timezone  string
-	Retention Retention
-	Backends  map[string]*Backend
-	Tools     map[string]*Tool
-	ToolNames []string // in the order written
+	Digest       string  // of Sources; it does not depend on the environment or on where the files are
+	Sources      Sources // enough to load it again
+	Locales      []string
+	Timezone     string
+	Retention    Retention
+	Flood        Flood
+	UsesExposure bool // some expression asks what the conversation has read
+	Backends     map[string]*Backend
+	Tools        map[string]*Tool
+	ToolNames    []string // in the order written
 }
 
 // Retention is how long what is finished is kept.

@@ -80,6 +80,7 @@ func (r *reader) compile(n *yamlfile.Node, as form, at place) compiled {
 		reportMistake(n, c.mistake)
 		return compiled{}
 	}
+	r.UsesExposure = r.UsesExposure || c.uses.Exposure
 	r.snippets = append(r.snippets, snippet{n, c.uses, at})
 	return c
 }

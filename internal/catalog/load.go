@@ -40,6 +40,7 @@ var sections = []section{
 	{"locales", (*loader).readLocales},
 	{"timezone", (*loader).readTimezone},
 	{"retention", (*loader).readRetention},
+	{"limits", (*loader).readFlood},
 	{"constants", (*loader).readConstants},
 	{"functions", (*loader).readFunctions},
 	{"backends", (*loader).readBackends},

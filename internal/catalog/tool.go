@@ -23,6 +23,7 @@ type Tool struct {
 	Public     bool
 	Internal   bool
 	Idempotent bool
+	Untrusted  bool // its result is outside content
 	Remembered bool // some expression asks for its history
 
 	Input        map[string]any     // the JSON Schema that agents are shown, without bound arguments
@@ -35,6 +36,10 @@ type Tool struct {
 	Rules     []*Rule  // its own, then the top-level ones that apply
 	Concealed Words    // what a read tool says both when it finds nothing and when a rule blocks its result
 	Summary   *Summary // nil on a read tool, and optional on a prepare tool
+
+	Destinations []*Destinations
+	Limits       []*Limit
+	Remember     map[string]*expr.Expr // the values that history() gives of each success
 
 	Call     *Call      // nil on a prepare tool
 	Returns  *Returns   // nil if the model sees nothing of the result
@@ -55,13 +60,14 @@ var (
 	toolKeys = []string{
 		"purpose", "effect", "risk", "data", "owner", "public", "internal", "input", "bind", "target", "facts", "rules",
 		"summary", "call", "errors", "succeeded_when", "not_found_when", "returns", "idempotent", "reconcile", "fallback",
+		"untrusted", "destinations", "limits", "remember",
 	}
 	// keysRefusedOn lists the keys that mean nothing on each class of tool.
 	keysRefusedOn = map[action.Effect][]string{
 		action.Read:    {"summary", "idempotent", "reconcile"},
-		action.Prepare: {"call", "errors", "succeeded_when", "not_found_when", "returns", "idempotent", "reconcile"},
+		action.Prepare: {"call", "errors", "succeeded_when", "not_found_when", "returns", "idempotent", "reconcile", "untrusted", "remember"},
 	}
-	dataClasses = []string{"public", "internal", "personal", "sensitive"}
+	dataClasses = action.DataClasses
 	namePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
 )
 
@@ -123,9 +129,13 @@ func (d *draft) read() {
 	t.Target = d.value(f.Get("target"), place{name: "`target`", settled: true})
 	d.readFacts()
 	d.readOwnRules()
+	d.readDestinations()
+	d.readLimits()
 	d.readSummary()
 	d.readCall()
 	d.readReturns()
+	t.Untrusted = f.Get("untrusted").Bool()
+	t.Remember = d.values(f.Get("remember"), f.Get("remember").Pairs(), place{name: "`remember`", result: true})
 	done := f.Get("reconcile").Fields("done").Need("done", "write a condition that proves that the effect happened")
 	t.Done = d.condition(done, place{name: "`reconcile`"})
 	t.Fallback = d.fallback(f.Get("fallback"))

@@ -48,6 +48,8 @@ func checkSettled(s snippet) bool {
 		refuse(0, "read", "read()")
 	case len(s.uses.Histories) > 0:
 		refuse(0, "history", "history()")
+	case s.uses.Exposure:
+		refuse(0, "conversation", "what the conversation has read")
 	case s.uses.Now:
 		refuse(0, "now", "`now`")
 	default:

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"encoding/json"
+	"math/big"
 	"strconv"
 	"strings"
 
@@ -43,4 +44,14 @@ func plain(n Number) string {
 		return d.Text('e') // or a list of 1e400s would grow seventyfold
 	}
 	return d.Text('f')
+}
+
+// Amount returns the value of a number that is not negative.
+func Amount(v any) (*big.Rat, bool) {
+	n, ok := v.(Number)
+	if !ok || !InRange(n) {
+		return nil, false
+	}
+	amount, ok := new(big.Rat).SetString(string(n))
+	return amount, ok && amount.Sign() >= 0
 }

@@ -7,6 +7,8 @@ import (
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
+
+	"github.com/aval-gateway/aval/internal/action"
 )
 
 func variable(k kind, get func(frame) any) node {
@@ -21,9 +23,11 @@ var records = map[string]map[string]node{
 		"verified": variable(alwaysBool, func(f frame) any { return f.subject().Verified }),
 	},
 	"conversation": {
-		"id":       variable(neverBool, func(f frame) any { return f.subject().Conversation }),
-		"locale":   variable(neverBool, func(f frame) any { return f.subject().Locale }),
-		"timezone": variable(neverBool, func(f frame) any { return f.subject().Timezone }),
+		"id":        variable(neverBool, func(f frame) any { return f.subject().Conversation }),
+		"locale":    variable(neverBool, func(f frame) any { return f.subject().Locale }),
+		"untrusted": variable(alwaysBool, func(f frame) any { return f.subject().Exposure.Includes(action.Untrusted) }),
+		"data":      variable(neverBool, func(f frame) any { return f.subject().Exposure.Classes() }),
+		"timezone":  variable(neverBool, func(f frame) any { return f.subject().Timezone }),
 	},
 }
 
@@ -114,6 +118,7 @@ func (c *compiler) variable(name string, offset int) node {
 	case "facts":
 		return c.refuse(&Error{offset, "facts are used one at a time, by name", "write `facts.name`"})
 	}
+	c.uses.Exposure = c.uses.Exposure || name == "conversation"
 	return variable(neverBool, func(f frame) any {
 		record := map[string]any{}
 		for key, field := range records[name] {
@@ -142,6 +147,7 @@ func (c *compiler) field(operand ast.Expr, name string, how access) node {
 			return constant(v)
 		}
 	case "user", "conversation":
+		c.uses.Exposure = c.uses.Exposure || name == "untrusted" || name == "data"
 		n, ok := records[owner][name]
 		if !ok {
 			return c.refuse(unknown(at, "field of "+owner, name, slices.Collect(maps.Keys(records[owner]))))

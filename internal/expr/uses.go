@@ -14,6 +14,7 @@ type Uses struct {
 	Histories []ToolUse
 
 	Result, Status, Now bool
+	Exposure            bool // conversation.untrusted or conversation.data
 	// PrintsNow means that now reaches the value other than through a comparison. It also does so through any
 	// Printed fact that itself prints now.
 	PrintsNow bool
@@ -61,6 +62,7 @@ func (u *Uses) add(other Uses, move func(offset int) int) {
 	}
 	u.Result = u.Result || other.Result
 	u.Status = u.Status || other.Status
+	u.Exposure = u.Exposure || other.Exposure
 	u.Now = u.Now || other.Now
 }
 

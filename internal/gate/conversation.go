@@ -30,11 +30,12 @@ const (
 
 // An Opening is what the app says of a new conversation. Every field is optional.
 type Opening struct {
-	Tenant   string
-	User     *User // nil for an anonymous visitor
-	Locale   string
-	Timezone string
-	TTL      time.Duration
+	Tenant    string
+	User      *User // nil for an anonymous visitor
+	Locale    string
+	Timezone  string
+	TTL       time.Duration
+	Untrusted bool // it starts with outside content, such as a mail that came in
 }
 
 // A User is a person whom the app has verified.
@@ -75,7 +76,12 @@ func (g *Gate) Open(ctx context.Context, c *auth.Caller, o Opening) (*Ticket, er
 	g.setUser(conv, o.User)
 	ticket := g.issue(conv, o.TTL)
 	ev := conversationEvent(ctx, c, audit.ConversationOpened, conv)
-	return ticket, g.store.Write(func(tx *store.Tx) error { return tx.AddConversation(conv, ev) })
+	return ticket, g.store.Write(func(tx *store.Tx) error {
+		if err := tx.AddConversation(conv, ev); err != nil || !o.Untrusted {
+			return err
+		}
+		return tx.Expose(conv.ID, action.Untrusted)
+	})
 }
 
 // Renew replaces both tokens of a conversation, live or expired, and gives it a new term.

@@ -7,6 +7,7 @@ import (
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -16,10 +17,12 @@ const deadlineGrace = 5 * time.Second
 // An outcome is what one attempt came to.
 type outcome struct {
 	backend.Outcome
-	action   string
-	attempt  int
-	released []byte
-	request  string // the reference of the request that made the attempt
+	action     string
+	attempt    int
+	released   []byte
+	remembered exact.Object
+	exposure   action.Exposure
+	request    string // the reference of the request that made the attempt
 }
 
 // dispatch sends the effect of an action that start has just set running, and that transaction has committed. It
@@ -35,7 +38,11 @@ func (g *Gate) dispatch(ctx context.Context, a *action.Action, e *evaluation) *a
 		o.Outcome = e.send(ctx, a.Deadline)
 	}
 	if o.Kind == backend.Succeeded {
-		o.released = e.release(o.Result)
+		if o.released = e.release(o.Result); o.released != nil {
+			o.exposure = e.exposureOf(o.Outcome)
+		}
+		e.scope.Result = o.Result
+		o.remembered, _ = e.remember() // it has happened, whatever can be kept of it
 	}
 	finished, err := g.recordOutcome(o)
 	if err != nil {
@@ -44,6 +51,16 @@ func (g *Gate) dispatch(ctx context.Context, a *action.Action, e *evaluation) *a
 		return a
 	}
 	return finished
+}
+
+func (o *outcome) succeed(tx *store.Tx, a *action.Action) error {
+	a.End(action.Succeeded, o.Code)
+	if o.released == nil && o.remembered == nil {
+		return nil
+	}
+	p := a.Edit()
+	p.Result, p.Remembered, a.Exposure = o.released, o.remembered, o.exposure
+	return tx.Expose(a.Conversation, a.Exposure)
 }
 
 // recordOutcomes tries again to store those that the store could not take.
@@ -68,8 +85,8 @@ func (g *Gate) recordOutcome(o *outcome) (a *action.Action, err error) {
 		case !a.Status.InFlight():
 			return nil
 		case o.Kind == backend.Succeeded:
-			if a.End(action.Succeeded, o.Code); o.released != nil {
-				a.Edit().Result = o.released
+			if err := o.succeed(tx, a); err != nil {
+				return err
 			}
 		case o.Kind == backend.Failed && a.Attempts == 1: // the refusal of a resend says nothing of the first attempt
 			if a.End(action.Failed, o.Code); o.Say != "" {

@@ -25,9 +25,10 @@ type evaluation struct {
 	tool     *catalog.Tool // nil if there is none by that name
 	scope    expr.Scope
 	actionID string
-	user     string // the pseudonym
-	since    int64  // the facts are newer than this event
-	depth    int    // of read() within read()
+	user     string          // the pseudonym
+	since    int64           // the facts are newer than this event
+	shown    *action.Content // at a re-check, what was consented to
+	depth    int             // of read() within read()
 
 	// What it has found so far.
 	verdict   policy.Verdict
@@ -36,6 +37,8 @@ type evaluation struct {
 	targetKey string
 	content   action.Content
 	hash      string
+	charges   []charge
+	overLimit string // the id of the limit that it is over
 }
 
 func (g *Gate) evaluate(ctx context.Context, ed *edition, a *action.Action, who *action.Subject, tool string) *evaluation {
@@ -92,8 +95,9 @@ func (e *evaluation) judge() {
 	if e.verdict = policy.Judge(e.tool, &e.scope); !e.verdict.Decision.Permits() {
 		return
 	}
+	e.distrust()
 	summary, err := policy.Summarize(e.tool, &e.scope)
-	if e.passed(errors.Join(unresolved, err)) {
+	if e.passed(errors.Join(unresolved, err, e.findCharges())) {
 		e.content.Summary, e.content.Warnings = summary, e.verdict.Warnings
 		e.hash = e.content.Hash(e.scope.Subject, e.tool.Name)
 	}
@@ -152,7 +156,7 @@ func (e *evaluation) refusedStatus() action.Status {
 func (e *evaluation) noteVerdict(a *action.Action) {
 	v := &e.verdict
 	a.Catalog, a.Decision, a.Rules, a.Undecided, a.Queue = e.edition.Digest, v.Decision, v.Rules, v.Failed, v.To
-	if v.Code != action.ByRule {
+	if a.RefusedBy = e.overLimit; v.Code != action.ByRule {
 		return
 	}
 	for _, rule := range e.tool.Rules {
@@ -169,7 +173,7 @@ func (e *evaluation) describe(a *action.Action) {
 	p := &action.Payload{
 		Subject: *e.scope.Subject, Given: e.given, Content: e.content, Target: e.target, Say: e.verdict.Say,
 	}
-	a.Payload = p
+	a.Payload, a.Anonymous = p, !p.Subject.Verified
 	if e.tool == nil {
 		const longest = 200
 		p.AskedTool = strings.ToValidUTF8(e.scope.Tool[:min(len(e.scope.Tool), longest)], "")

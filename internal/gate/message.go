@@ -27,15 +27,18 @@ var tellings = map[situation]telling{
 	{action.Invalid, action.UnknownTool}:   {words: "action.unknown_tool", next: action.NextRetry},
 	{action.Invalid, action.InvalidRepeat}: {words: "action.invalid_repeat", next: action.NextRetry},
 
-	{action.Blocked, ""}:                   {words: "action.blocked", next: action.NextHuman, fallback: true},
-	{action.Blocked, action.NotFound}:      {words: "action.not_found", next: action.NextHuman, fallback: true},
-	{action.Blocked, action.LoginRequired}: {words: "action.login", next: action.NextLogin},
+	{action.Blocked, ""}:                    {words: "action.blocked", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.NotFound}:       {words: "action.not_found", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.OverLimit}:      {words: "limit.over", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.BadDestination}: {words: "limit.destination", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.LoginRequired}:  {words: "action.login", next: action.NextLogin},
 
 	{action.HandedOff, ""}:                   {words: "action.handed_off", advice: "advice.stop", next: action.NextHuman},
 	{action.HandedOff, action.KeepsChanging}: {words: "action.keeps_changing", advice: "advice.stop", next: action.NextHuman},
 
 	{action.Suspended, ""}:                {words: "action.check_failed", next: action.NextRetry, fallback: true},
 	{action.Suspended, action.Stopped}:    {words: "action.stopped", next: action.NextHuman, fallback: true},
+	{action.Suspended, action.TooMany}:    {words: "limit.too_many", advice: "advice.stop", next: action.NextHuman, fallback: true},
 	{action.Suspended, action.TargetBusy}: {words: "action.target_busy", next: action.NextWait},
 
 	{action.Drafted, ""}: {words: "action.drafted"},

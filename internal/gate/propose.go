@@ -25,6 +25,9 @@ func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, 
 	conv := c.Conversation
 	a := g.newAction(conv.Subject.Tenant, conv.User, conv.ID, conv.Ref)
 	e := g.evaluate(ctx, g.edition.Load(), a, &conv.Subject, p.Tool)
+	if err := e.readExposure(); err != nil {
+		return nil, err
+	}
 	if e.tool != nil && e.tool.Effect == action.Read && !e.tool.Internal {
 		return g.read(ctx, c, a, e, p.Arguments)
 	}
@@ -85,7 +88,7 @@ func (g *Gate) submit(ctx context.Context, s *submission) (*View, error) {
 	case err != nil:
 		return nil, err
 	case s.repeated != nil:
-		return g.viewRepeated(s.by, s.repeated), nil
+		return g.show(s.by, s.repeated, g.viewRepeated(s.by, s.repeated))
 	case s.action.Status == action.Running:
 		return g.view(s.by, g.dispatch(ctx, s.action, s.evaluation)), nil
 	case s.action.Status == action.Approved && s.action.Code == "": // its facts went stale
@@ -98,6 +101,9 @@ func (g *Gate) submit(ctx context.Context, s *submission) (*View, error) {
 func (s *submission) record(ctx context.Context, tx *store.Tx, mayStart bool) error {
 	a := s.action
 	if err := s.checkStanding(tx); err != nil {
+		return err
+	}
+	if err := s.checkLimits(tx); err != nil {
 		return err
 	}
 	s.describe(a)

@@ -8,6 +8,7 @@ import (
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/policy"
 	"github.com/aval-gateway/aval/internal/store"
 )
@@ -15,10 +16,20 @@ import (
 // read takes a read through its whole life. Its result is released only once its event is on disk.
 func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *evaluation, arguments any) (*View, error) {
 	var outcome backend.Outcome
+	var remembered exact.Object
+	var err error
 	called := e.admit(arguments) && e.notStopped(c.Stops) && e.mayCall()
 	if called {
+		if called, err = e.chargeRead(); err != nil {
+			return nil, err
+		}
+	}
+	if called {
 		outcome = e.send(ctx, time.Time{})
-		e.judgeOutcome(outcome)
+		if e.judgeOutcome(outcome); e.verdict.Decision.Permits() {
+			remembered, err = e.remember()
+			e.passed(err)
+		}
 	}
 	e.describe(a)
 	switch {
@@ -27,6 +38,7 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 		a.End(action.Failed, outcome.Code)
 	case e.verdict.Decision.Permits():
 		a.Payload.Result, a.Payload.Content.Warnings = e.release(outcome.Result), e.verdict.Warnings
+		a.Payload.Remembered, a.Exposure = remembered, e.exposureOf(outcome)
 		a.End(action.Succeeded, "")
 	}
 	if called {
@@ -36,7 +48,12 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 	ev := event(ctx, c, audit.Proposed, a)
 	warned := len(e.verdict.Warnings) > 0 // the user's card finds warnings in the row, not in what the model says
 	kept := a.Status == action.HandedOff || a.Status == action.Succeeded && (e.tool.Remembered || warned)
-	err := g.store.Write(func(tx *store.Tx) error {
+	err = g.store.Write(func(tx *store.Tx) error {
+		if !c.Conversation.KnownExposure().Includes(a.Exposure) {
+			if err := tx.Expose(a.Conversation, a.Exposure); err != nil {
+				return err
+			}
+		}
 		if kept {
 			return tx.Save(a, ev)
 		}
@@ -45,6 +62,7 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 	if err != nil {
 		return nil, err
 	}
+	c.Conversation.NoteExposure(a.Exposure)
 	if e.verdict.Concealed {
 		e.conceal(a)
 	}

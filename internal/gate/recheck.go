@@ -76,6 +76,7 @@ func (g *Gate) recheck(ctx context.Context, a *action.Action) (*evaluation, erro
 		return nil, err
 	}
 	e := g.evaluate(ctx, g.edition.Load(), a, who, a.Tool)
+	e.shown = &a.Payload.Content
 	if e.tool != nil && e.tool.Effect != action.Execute {
 		e.tool = nil
 	}
@@ -93,10 +94,10 @@ func currentSubject(r store.Reader, a *action.Action) (*action.Subject, error) {
 	return subjectIn(conv, a), nil
 }
 
-// subjectIn returns a's subject with the attributes that the app last gave.
+// subjectIn returns a's subject with the attributes that the app last gave, and all that its model has read.
 func subjectIn(conv *store.Conversation, a *action.Action) *action.Subject {
 	who := a.Payload.Subject
-	if conv.User == a.User {
+	if who.Exposure = conv.Subject.Exposure; conv.User == a.User {
 		who.Attrs = conv.Subject.Attrs
 	}
 	return &who
@@ -144,16 +145,23 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 	if err != nil || busy {
 		return action.TargetBusy, err
 	}
-	sameAttrs := reflect.DeepEqual(subjectIn(conv, a).Attrs, e.scope.Subject.Attrs)
+	who := subjectIn(conv, a)
+	sameSubject := who.Exposure == e.scope.Subject.Exposure && reflect.DeepEqual(who.Attrs, e.scope.Subject.Attrs)
 	switch {
-	case lastRun > e.since, !sameAttrs, e.edition != g.edition.Load(), e.verdict.Code == action.Stopped:
+	case lastRun > e.since, !sameSubject, e.edition != g.edition.Load(), e.verdict.Code == action.Stopped:
 		return staleFacts, nil
 	case !e.verdict.Decision.Permits():
 		return e.verdict.Code, nil
 	case e.hash != a.Payload.Hash, e.targetKey != a.TargetKey:
 		return action.Changed, nil
 	}
-	return checkConsents(tx, a, e.verdict.Needs)
+	if obstacle, err := checkConsents(tx, a, e.verdict.Needs); obstacle != "" || err != nil || a.Attempts > 0 {
+		return obstacle, err
+	}
+	if within, err := e.useLimits(tx); !within {
+		return action.OverLimit, err
+	}
+	return "", nil
 }
 
 // checkConversations returns a's conversation, and whether that one, or the one it was confirmed in, is revoked.

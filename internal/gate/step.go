@@ -26,10 +26,14 @@ func (g *Gate) Run(ctx context.Context) {
 	slots := make(chan struct{}, maxSteps)
 	tick := time.NewTicker(250 * time.Millisecond)
 	defer tick.Stop()
+	tidy := time.NewTicker(10 * time.Minute)
+	defer tidy.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
+		case <-tidy.C:
+			_ = g.store.Write((*store.Tx).ForgetSpentCounts) // they count for nothing, and can wait for the next time
 		case <-tick.C:
 		}
 		if len(slots) == cap(slots) {

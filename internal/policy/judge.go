@@ -134,6 +134,7 @@ func (t *tally) fail(rule *catalog.Rule, err error) {
 func (t *tally) verdict() Verdict {
 	read := t.tool.Effect == action.Read
 	switch {
+	case t.Decision != action.Block && t.checkDestinations():
 	case t.Decision == action.Block && read && t.strictest.NeedsResult:
 		t.Code, t.Concealed = action.ByRule, true // any words would prove that the object exists
 	case t.Decision != action.Block && t.Cause != nil:

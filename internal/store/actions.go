@@ -28,6 +28,11 @@ func (tx *Tx) Save(a *action.Action, ev audit.Event) error {
 			return fmt.Errorf("saving the payload of %s: %w", a.ID, err)
 		}
 	}
+	if a.Status == action.Failed {
+		if err := tx.Refund(a.ID); err != nil {
+			return err
+		}
+	}
 	a.Version, a.Edited = a.Version+1, false
 	tx.touched = append(tx.touched, a.ID, a.User)
 	return nil
@@ -49,9 +54,9 @@ func (tx *Tx) saveRow(a *action.Action) error {
 	}
 	if a.Version == 0 {
 		return tx.execOne(`INSERT INTO actions
-			(id, version, seq, status, is_open, ran_seq, updated_at, due_at, record, tenant, user_ref, tool, target_key)
-			VALUES ($1, $2 + 1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
-			append(state, a.Tenant, a.User, a.Tool, a.TargetKey)...)
+			(id, version, seq, status, is_open, ran_seq, updated_at, due_at, record, tenant, user_ref, tool, target_key, anonymous)
+			VALUES ($1, $2 + 1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
+			append(state, a.Tenant, a.User, a.Tool, a.TargetKey, flag(a.Anonymous))...)
 	}
 	// The version, not the status, says that nobody came first: a status can come round again.
 	return tx.execOne(`UPDATE actions SET version = version + 1,

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"sync/atomic"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -21,6 +22,8 @@ type Conversation struct {
 	UserDigest  string    `json:"-"`
 	ExpiresAt   time.Time `json:"-"`
 	Revoked     bool      `json:"-"`
+
+	exposed atomic.Int64 // see KnownExposure
 }
 
 // Live reports whether the conversation's tokens work.
@@ -62,20 +65,23 @@ func (tx *Tx) putConversation(c *Conversation, ev audit.Event, statement string)
 	return tx.Append(ev)
 }
 
-const selectConversations = `SELECT id, user_ref, agent_digest, user_digest, expires_at, revoked, sealed
+const selectConversations = `SELECT id, user_ref, agent_digest, user_digest, expires_at, revoked, sealed, exposure
 	FROM conversations `
 
 func (s *Store) scanConversation(row scanner) (*Conversation, error) {
 	var (
-		c       Conversation
-		expires int64
-		sealed  sql.RawBytes
+		c        Conversation
+		expires  int64
+		exposure action.Exposure
+		sealed   sql.RawBytes
 	)
-	if err := row.Scan(&c.ID, &c.User, &c.AgentDigest, &c.UserDigest, &expires, &c.Revoked, &sealed); err != nil {
+	if err := row.Scan(&c.ID, &c.User, &c.AgentDigest, &c.UserDigest, &expires, &c.Revoked, &sealed, &exposure); err != nil {
 		return nil, err
 	}
 	c.ExpiresAt = time.UnixMicro(expires).UTC()
-	return &c, s.unseal(sealed, c.ID, &c)
+	err := s.unseal(sealed, c.ID, &c)
+	c.Subject.Exposure = exposure
+	return &c, err
 }
 
 // Conversation returns one conversation, live or not.

@@ -1,0 +1,36 @@
+package store
+
+import "time"
+
+// Count adds one to a counter, and returns its new value. It starts again from zero a window after its first count.
+func (tx *Tx) Count(name string, window time.Duration) (int, error) {
+	return one(tx.Reader, value[int], `INSERT INTO counters (name, n, ends_at) VALUES ($1, 1, $3)
+		ON CONFLICT (name) DO UPDATE SET
+			n = CASE WHEN counters.ends_at > $2 THEN counters.n + 1 ELSE 1 END,
+			ends_at = CASE WHEN counters.ends_at > $2 THEN counters.ends_at ELSE $3 END
+		RETURNING n`, name, micros(tx.Now), micros(tx.Now.Add(window)))
+}
+
+// CountOpen returns how many open actions the user with this pseudonym has.
+func (r Reader) CountOpen(user string) (int, error) {
+	return one(r, value[int], `SELECT count(*) FROM actions WHERE user_ref = $1 AND is_open = 1`, user)
+}
+
+// CountOpenAnonymous returns how many open actions a tenant's anonymous visitors have between them.
+func (r Reader) CountOpenAnonymous(tenant string) (int, error) {
+	return one(r, value[int], `SELECT count(*) FROM actions WHERE tenant = $1 AND anonymous = 1 AND is_open = 1`, tenant)
+}
+
+// ForgetSpentCounts deletes the counters and the uses of limits that no longer count.
+func (tx *Tx) ForgetSpentCounts() error {
+	for _, statement := range []string{
+		`DELETE FROM counters WHERE ends_at <= $1`,
+		`DELETE FROM uses WHERE meter IN (SELECT meter FROM totals WHERE ends_at <= $1)`,
+		`DELETE FROM totals WHERE ends_at <= $1`,
+	} {
+		if _, err := tx.exec(statement, micros(tx.Now)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

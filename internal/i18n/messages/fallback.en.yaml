@@ -1,0 +1,5 @@
+fallback.instead: "Another way: {{.Way}}"
+fallback.for_news: "For news of it: {{.Way}}"
+fallback.form: "use the form on the website."
+fallback.callback: "ask to be called back."
+fallback.human: "contact a member of staff."

@@ -1,0 +1,5 @@
+fallback.instead: "Em alternativa: {{.Way}}"
+fallback.for_news: "Para saber novidades: {{.Way}}"
+fallback.form: "use o formulário do site."
+fallback.callback: "peça para ser contactado por telefone."
+fallback.human: "contacte um membro da equipa."

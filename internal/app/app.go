@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/catalog"
@@ -26,7 +28,10 @@ type Config struct {
 	Listener  net.Listener
 	PublicURL string // the listener's address by default
 	Log       *slog.Logger
-	OIDC      oidc.Config
+
+	Watch  string           // the catalogue's path, if a change to its files is to reload it
+	Reload <-chan os.Signal // each value reloads the catalogue
+	OIDC   oidc.Config
 }
 
 // A Server is a whole gateway.
@@ -39,6 +44,8 @@ type Server struct {
 
 	config Config
 	chores []func(context.Context) // each runs until its context ends
+
+	reloadRefused, catalogsDiffer atomic.Bool
 }
 
 // New loads the catalogue and opens the store. Call Serve, which closes it again.
@@ -52,6 +59,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{config: config, Mux: http.NewServeMux()}
 	s.URL = cmp.Or(config.PublicURL, "http://"+config.Listener.Addr().String())
+	config.Store.Log = config.Log
 	if s.Store, err = store.Open(ctx, config.Store); err != nil {
 		return nil, err
 	}
@@ -60,7 +68,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.Gate.Load(ctx, cat); err != nil {
 		return nil, errors.Join(err, s.Store.Close())
 	}
-	s.chores = append(s.chores, s.Gate.Run)
+	s.chores = append(s.chores, s.Gate.Run, s.followCatalog, s.announce)
 	s.addDoors()
 	return s, nil
 }

@@ -18,6 +18,7 @@ import (
 type commands struct {
 	Demo  demoCommand  `cmd:"" help:"See the whole product on example data, with no set-up."`
 	Serve serveCommand `cmd:"" help:"Run the gateway."`
+	Nodes nodesCommand `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
 
 	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/aval-gateway/aval/internal/app"
 	"github.com/aval-gateway/aval/internal/catalog"
@@ -15,11 +17,19 @@ type serveCommand struct {
 	dataFlags
 	Listen    string `default:"127.0.0.1:8080" env:"AVAL_LISTEN" placeholder:"ADDR" help:"Where to listen (default: ${default})."`
 	PublicURL string `env:"AVAL_PUBLIC_URL" placeholder:"URL" help:"Where people reach Aval, for links. Default: the listening address."`
+	NoWatch   bool   `env:"AVAL_NO_WATCH" help:"Reload the catalogue only on SIGHUP, not when its files change."`
 
 	OIDC oidcFlags `embed:"" prefix:"oidc-" envprefix:"AVAL_OIDC_" group:"Login through OpenID Connect"`
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
+	hangUp := make(chan os.Signal, 1)
+	signal.Notify(hangUp, syscall.SIGHUP)
+	defer signal.Stop(hangUp)
+	watch := c.Config
+	if c.NoWatch {
+		watch = ""
+	}
 	listener, err := listen(c.Listen)
 	if err != nil {
 		return err
@@ -29,6 +39,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 	server, err := app.New(ctx, app.Config{
 		Catalog: func() (*catalog.Catalog, error) { return catalog.Load(c.Config, os.LookupEnv) },
 		Env:     os.LookupEnv, Store: c.options(), Listener: listener, PublicURL: c.PublicURL, Log: log,
+		Watch: watch, Reload: hangUp,
 		OIDC: oidc.Config(c.OIDC),
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/store"
 )
 
 // A Problem is the answer to a request that is itself wrong, or that Aval could not serve (RFC 9457).
@@ -62,7 +63,7 @@ func Explain(r *http.Request, log *slog.Logger, err error) *Problem {
 			return &Problem{Status: known.status, Code: known.code, Detail: known.err.Error()}
 		}
 	}
-	if r.Context().Err() == nil {
+	if r.Context().Err() == nil && !errors.Is(err, store.ErrUnavailable) {
 		log.Error("request failed", "request", audit.RequestOf(r.Context()), "error", err)
 	}
 	return &Problem{

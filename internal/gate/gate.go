@@ -33,6 +33,7 @@ type Options struct {
 	Env       catalog.Env // fills in an earlier catalogue, when an action outlives its backend
 	PublicURL string      // where people reach Aval
 	Log       *slog.Logger
+	Serial    bool // for trials: Step takes its actions in turn, so that a history can be replayed
 }
 
 // A Gate is safe for concurrent use, and any number of them can share a database.
@@ -42,6 +43,7 @@ type Gate struct {
 	env       catalog.Env
 	publicURL string
 	log       *slog.Logger
+	serial    bool
 
 	loading sync.Mutex
 	edition atomic.Pointer[edition]
@@ -60,7 +62,7 @@ type Gate struct {
 func New(opts Options) *Gate {
 	g := &Gate{
 		store: opts.Store, connect: opts.Connect, env: opts.Env,
-		publicURL: strings.TrimSuffix(opts.PublicURL, "/"), log: opts.Log,
+		publicURL: strings.TrimSuffix(opts.PublicURL, "/"), log: opts.Log, serial: opts.Serial,
 	}
 	if g.log == nil {
 		g.log = slog.New(slog.DiscardHandler)
@@ -118,9 +120,10 @@ func expire(ctx context.Context, tx *store.Tx, a *action.Action) error {
 	return tx.Save(a, event(ctx, nil, audit.Ended, a))
 }
 
-// warn logs work that failed and will be tried again. Losing a race to another node is no failure.
+// warn logs work that failed and will be tried again. Losing a race to another node is no failure, and the store
+// reports its own.
 func (g *Gate) warn(what, actionID string, err error) {
-	if err != nil && !errors.Is(err, store.ErrChanged) && !errors.Is(err, context.Canceled) {
+	if err != nil && !errors.Is(err, store.ErrChanged) && !errors.Is(err, context.Canceled) && !errors.Is(err, store.ErrUnavailable) {
 		g.log.Warn(what, "action", actionID, "error", err)
 	}
 }

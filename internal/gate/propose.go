@@ -22,6 +22,9 @@ func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, 
 	if c.Party != auth.Agent {
 		return nil, ErrForbidden
 	}
+	if err := g.store.Writable(); err != nil { // a read that cannot be recorded is not made
+		return nil, err
+	}
 	conv := c.Conversation
 	a := g.newAction(conv.Subject.Tenant, conv.User, conv.ID, conv.Ref)
 	e := g.evaluate(ctx, g.edition.Load(), a, &conv.Subject, p.Tool)

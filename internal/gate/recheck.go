@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -15,6 +16,8 @@ import (
 const (
 	// maxChanges is the re-check at which an action that keeps changing is handed off.
 	maxChanges = 3
+	// factsLife is how old facts may be at dispatch. Only a node that was paused comes near it.
+	factsLife = 2 * checkPatience
 	// staleFacts is the obstacle of an evaluation that something overtook. It is never stored.
 	staleFacts action.Code = "stale_facts"
 )
@@ -150,8 +153,10 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 	switch {
 	case lastRun > e.since, !sameSubject, e.edition != g.edition.Load(), e.verdict.Code == action.Stopped:
 		return staleFacts, nil
+	case tx.Now.Sub(e.scope.Now) > factsLife:
+		return staleFacts, nil
 	case !e.verdict.Decision.Permits():
-		return e.verdict.Code, nil
+		return cmp.Or(e.verdict.Code, action.CheckFailed), nil // no code would read as no obstacle
 	case e.hash != a.Payload.Hash, e.targetKey != a.TargetKey:
 		return action.Changed, nil
 	}

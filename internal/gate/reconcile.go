@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ func nextInquiry(a *action.Action, now time.Time) time.Time {
 // reconcile looks for proof that an unknown action happened. Failing that it sends it again, if the tool is idempotent
 // and the action passes every check that it passed the first time. "Not done yet" never ends it.
 func (g *Gate) reconcile(ctx context.Context, a *action.Action) error {
-	if g.provenDone(ctx, a) {
+	if !g.followsTwin(ctx, a) && g.provenDone(ctx, a) {
 		a.End(action.Succeeded, action.Reconciled)
 		return g.store.Write(func(tx *store.Tx) error { return tx.Save(a, event(ctx, nil, audit.Finished, a)) })
 	}
@@ -35,6 +36,16 @@ func (g *Gate) reconcile(ctx context.Context, a *action.Action) error {
 		return err
 	}
 	return g.store.Write(func(tx *store.Tx) error { return tx.Postpone(a, nextInquiry(a, tx.Now)) })
+}
+
+// followsTwin reports whether the same call may be the last that succeeded on a's target. Then reconcile.done would
+// see the effect of that one, and prove nothing of a.
+func (g *Gate) followsTwin(ctx context.Context, a *action.Action) bool {
+	last, err := g.store.Read(ctx).LastSuccessOnTarget(a.TargetKey)
+	if err != nil {
+		return !errors.Is(err, store.ErrNotFound)
+	}
+	return last.RepeatKey == a.RepeatKey
 }
 
 // provenDone asks the tool's reconcile.done: today's or, if that gives no answer, the one that a was dispatched under.

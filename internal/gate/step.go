@@ -42,7 +42,7 @@ func (g *Gate) Run(ctx context.Context) {
 		slots <- struct{}{}
 		steps.Go(func() {
 			defer func() { <-slots }()
-			// A failing store is reported by the requests that it fails, and by the readiness check.
+			// A failing store reports itself.
 			for ctx.Err() == nil {
 				if n, err := g.Step(ctx); n < stepSize || err != nil {
 					return
@@ -55,6 +55,9 @@ func (g *Gate) Run(ctx context.Context) {
 // Step does some of the work that is due: it expires what was not answered, tries again what was held back, and looks
 // into outcomes that are unknown. It returns how many actions it took up, once it is done with them.
 func (g *Gate) Step(ctx context.Context) (int, error) {
+	if err := g.store.Writable(); err != nil {
+		return 0, err
+	}
 	g.recordOutcomes()
 	due, err := g.store.Read(ctx).Due(g.now(), stepSize)
 	if err != nil || len(due) == 0 {
@@ -76,11 +79,16 @@ func (g *Gate) Step(ctx context.Context) (int, error) {
 	}
 	var work sync.WaitGroup
 	for _, id := range claimed {
-		if done, ok := g.attend(id); ok {
-			work.Go(func() {
+		handle := func() {
+			if done, ok := g.attend(id); ok {
 				defer done()
 				g.warn("timed work failed; it will be tried again", id, g.handleDue(ctx, id))
-			})
+			}
+		}
+		if g.serial {
+			handle()
+		} else {
+			work.Go(handle)
 		}
 	}
 	work.Wait()

@@ -25,6 +25,10 @@ var errNoBackend = errors.New("the backend is no longer configured")
 
 // send makes the resolved call, with a grant for exactly those bytes that ends no later than notAfter, if that is set.
 func (e *evaluation) send(ctx context.Context, notAfter time.Time) backend.Outcome {
+	// An effect has its record already.
+	if e.tool.Effect == action.Read && e.gate.store.Failure() != nil {
+		return backend.Outcome{Kind: backend.Failed, Code: action.NotSent}
+	}
 	e.scope.Context = ctx
 	who, config := e.scope.Subject, e.tool.Call.Backend
 	return e.edition.connected[config.Name].Send(ctx, backend.Call{

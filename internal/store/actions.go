@@ -139,6 +139,12 @@ func (r Reader) OthersOnTarget(a *action.Action) (busy bool, lastSeq int64, err 
 	return seqs[0] == inFlight, seqs[0], nil
 }
 
+// LastSuccessOnTarget returns the latest action that succeeded on a target.
+func (r Reader) LastSuccessOnTarget(targetKey string) (*action.Action, error) {
+	return one(r, r.store.scanAction, selectActions+`WHERE target_key = $1 AND ran_seq > 0 AND status = 'succeeded'
+		ORDER BY ran_seq DESC LIMIT 1`, targetKey)
+}
+
 // Overtaken reports whether another action has succeeded on a's target since a ended.
 func (r Reader) Overtaken(a *action.Action) (bool, error) {
 	later, err := all(r, value[string], `SELECT id FROM actions

@@ -8,8 +8,8 @@ import (
 
 // Due returns the ids of up to limit actions that need attention at now, the longest overdue first.
 func (r Reader) Due(now time.Time, limit int) ([]string, error) {
-	return all(r, value[string], `SELECT id FROM actions WHERE due_at IS NOT NULL AND due_at <= $1 ORDER BY due_at LIMIT $2`,
-		micros(now), limit)
+	return all(r, value[string], `SELECT id FROM actions WHERE due_at IS NOT NULL AND due_at <= $1
+		ORDER BY due_at, seq LIMIT $2`, micros(now), limit)
 }
 
 // Postpone sets when a next needs attention, unless a has changed. That is no change of state: it has no event and

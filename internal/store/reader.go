@@ -43,12 +43,19 @@ func (r quietRows) Scan(into ...any) error { return withoutValues(r.Rows.Scan(in
 
 // each calls visit for every row. Statements are kept by their text, so values belong in args.
 func (r Reader) each(visit func(scanner) error, query string, args ...any) error {
-	ctx := r.ctx
-	if r.tx == nil {
-		var cancel context.CancelFunc
-		ctx, cancel = r.store.engine.bound(ctx)
-		defer cancel()
+	if r.tx != nil {
+		return r.query(r.ctx, visit, query, args)
 	}
+	ctx, cancel := r.store.engine.bound(r.ctx)
+	defer cancel()
+	err := r.query(ctx, visit, query, args)
+	if err != nil && r.ctx.Err() == nil && isOutage(err) {
+		return r.store.fail(err)
+	}
+	return err
+}
+
+func (r Reader) query(ctx context.Context, visit func(scanner) error, query string, args []any) error {
 	stmt, err := r.prepare(ctx, query)
 	if err != nil {
 		return withoutValues(err)

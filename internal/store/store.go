@@ -4,10 +4,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,6 +35,11 @@ type Options struct {
 	Existing bool
 	// Scratch is for trials: the database is in memory, the keys are made up, and both are lost on Close.
 	Scratch bool
+	// Log is told when the store can no longer write, and when it can again.
+	Log *slog.Logger
+	// Intercept is for trials: it stands between every change and the database, to delay or fail it. An error that is
+	// ErrUnavailable counts as an outage.
+	Intercept func(change func(*Tx) error, write func(func(*Tx) error) error) error
 }
 
 // A Store is safe for concurrent use, also by several processes.
@@ -52,11 +59,16 @@ type Store struct {
 	seq      atomic.Int64
 	current  epochPoll
 	watchers watchers
+
+	log       *slog.Logger
+	health    health
+	intercept func(change func(*Tx) error, write func(func(*Tx) error) error) error
 }
 
 // Open opens the store, creating or migrating it as needed.
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	s := &Store{Now: opts.Now, engine: sqlite, writes: make(chan *write, maxBatch), quit: make(chan struct{})}
+	s.log, s.intercept = cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), opts.Intercept
 	if s.Now == nil {
 		s.Now = time.Now
 	}

@@ -35,6 +35,8 @@ func (tx *Tx) apply(change func(*Tx) error) (refused, broken error) {
 		tx.inBatch = before
 	}
 	switch {
+	case isOutage(refused):
+		broken = refused
 	case !tx.undoable:
 	case refused != nil:
 		broken = tx.writer.control(tx.ctx, "ROLLBACK TO change; RELEASE change")

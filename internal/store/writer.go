@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"runtime"
 )
@@ -23,6 +24,24 @@ type write struct {
 // It takes no context, since a caller who left early would not know the outcome. An error that does not come from
 // change leaves the outcome open: a commit can succeed and its acknowledgement be lost.
 func (s *Store) Write(change func(tx *Tx) error) error {
+	if err := s.Writable(); err != nil {
+		return err
+	}
+	return s.write(change)
+}
+
+func (s *Store) write(change func(*Tx) error) error {
+	if s.intercept == nil {
+		return s.enqueue(change)
+	}
+	err := s.intercept(change, s.enqueue)
+	if errors.Is(err, ErrUnavailable) {
+		return s.fail(err)
+	}
+	return err
+}
+
+func (s *Store) enqueue(change func(*Tx) error) error {
 	w := &write{change: change, done: make(chan struct{})}
 	s.closing.RLock()
 	if s.closed {
@@ -49,6 +68,7 @@ func (w *writer) run() {
 		w.batch = append(w.batch[:0], first)
 		err := w.commit()
 		if err != nil {
+			err = w.store.fail(err)
 			w.release(true)
 			// Those in the queue would each wait as long again, to learn the same.
 			for len(w.batch) < maxBatch && w.gather() {

@@ -21,6 +21,7 @@ type commands struct {
 	Nodes nodesCommand `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
 
 	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`
+	Test  testCommand  `cmd:"" help:"Run the golden sets of a catalogue."`
 
 	Keys  keysCommand  `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
 	Users usersCommand `cmd:"" help:"Manage the people who log in to the console."`

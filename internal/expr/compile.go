@@ -68,7 +68,7 @@ func (e *Env) compile(src string, params []string) (*Expr, *Error) {
 		offset, _ := text.LocationOffset(list[0].Location)
 		return nil, syntaxError([]rune(src), int(offset), list[0].Message)
 	}
-	c := &compiler{Expr: &Expr{}, env: e, src: []rune(src), info: tree.SourceInfo()}
+	c := &compiler{Expr: &Expr{source: src}, env: e, src: []rune(src), info: tree.SourceInfo()}
 	for _, name := range params {
 		c.declare(name, node{flow: []source{{param: name}}})
 	}

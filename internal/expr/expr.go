@@ -15,11 +15,15 @@ import (
 
 // An Expr is a compiled expression. It is safe for concurrent use.
 type Expr struct {
+	source string
 	root   node
 	locals int // slots for parameters and the variables of macros
 	size   int // nodes in the tree
 	uses   Uses
 }
+
+// String returns x as it was written.
+func (x *Expr) String() string { return x.source }
 
 // Uses tells what x depends on.
 func (x *Expr) Uses() Uses { return x.uses }

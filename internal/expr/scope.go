@@ -107,3 +107,18 @@ func (s *Scope) subject() *action.Subject {
 	}
 	return s.Subject
 }
+
+// KnownFacts returns the facts that have been worked out, less those that failed or have no JSON form.
+func (s *Scope) KnownFacts() map[string]any {
+	known := map[string]any{}
+	for name, v := range s.facts {
+		if v == nil {
+			continue
+		}
+		printed := Expr{root: constant(v)}
+		if value, err := printed.Eval(new(Scope)); err == nil {
+			known[name] = value
+		}
+	}
+	return known
+}

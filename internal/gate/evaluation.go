@@ -37,6 +37,7 @@ type evaluation struct {
 	targetKey string
 	content   action.Content
 	hash      string
+	basis     *action.Basis
 	charges   []charge
 	overLimit string // the id of the limit that it is over
 }
@@ -85,6 +86,7 @@ func (e *evaluation) judge() {
 	ctx, cancel := context.WithTimeout(e.scope.Context, checkPatience)
 	defer cancel()
 	e.scope.Context = ctx
+	defer e.recordBasis()()
 
 	// An argument that cannot be sent is the model's to correct. Any other failure yields to a rule that blocks.
 	unresolved := e.resolve()
@@ -174,6 +176,8 @@ func (e *evaluation) describe(a *action.Action) {
 		Subject: *e.scope.Subject, Given: e.given, Content: e.content, Target: e.target, Say: e.verdict.Say,
 	}
 	a.Payload, a.Anonymous = p, !p.Subject.Verified
+	p.Basis = e.basis
+	e.showWitness()
 	if e.tool == nil {
 		const longest = 200
 		p.AskedTool = strings.ToValidUTF8(e.scope.Tool[:min(len(e.scope.Tool), longest)], "")

@@ -33,7 +33,8 @@ type Options struct {
 	Env       catalog.Env // fills in an earlier catalogue, when an action outlives its backend
 	PublicURL string      // where people reach Aval
 	Log       *slog.Logger
-	Serial    bool // for trials: Step takes its actions in turn, so that a history can be replayed
+	Serial    bool             // for trials: Step takes its actions in turn, so that a history can be replayed
+	Witness   func(*Judgement) // for trials: is shown each evaluation, perhaps inside a transaction
 }
 
 // A Gate is safe for concurrent use, and any number of them can share a database.
@@ -44,6 +45,7 @@ type Gate struct {
 	publicURL string
 	log       *slog.Logger
 	serial    bool
+	witness   func(*Judgement)
 
 	loading sync.Mutex
 	edition atomic.Pointer[edition]
@@ -63,6 +65,7 @@ func New(opts Options) *Gate {
 	g := &Gate{
 		store: opts.Store, connect: opts.Connect, env: opts.Env,
 		publicURL: strings.TrimSuffix(opts.PublicURL, "/"), log: opts.Log, serial: opts.Serial,
+		witness: opts.Witness,
 	}
 	if g.log == nil {
 		g.log = slog.New(slog.DiscardHandler)

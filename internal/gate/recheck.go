@@ -86,6 +86,7 @@ func (g *Gate) recheck(ctx context.Context, a *action.Action) (*evaluation, erro
 	if e.admit(map[string]any(a.Payload.Given)) && e.notStopped(epoch.Stops) {
 		e.judge()
 	}
+	e.showWitness()
 	return e, ctx.Err()
 }
 

@@ -31,3 +31,12 @@ func (tx *Tx) WakeApproved() error {
 	_, err := tx.exec(`UPDATE actions SET due_at = $1 WHERE due_at IS NOT NULL AND status = 'approved'`, micros(tx.Now))
 	return err
 }
+
+// NextDue returns when an action next needs attention, or the zero time if none ever does.
+func (r Reader) NextDue() (time.Time, error) {
+	due, err := all(r, value[int64], `SELECT due_at FROM actions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1`)
+	if len(due) == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMicro(due[0]).UTC(), nil
+}

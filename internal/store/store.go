@@ -47,6 +47,7 @@ type Store struct {
 	Keys *keyring.Ring
 	Now  func() time.Time
 
+	scratch  bool
 	engine   *engine
 	db       *sql.DB
 	prepared sync.Map // of the readers: query → *sql.Stmt
@@ -69,6 +70,7 @@ type Store struct {
 func Open(ctx context.Context, opts Options) (*Store, error) {
 	s := &Store{Now: opts.Now, engine: sqlite, writes: make(chan *write, maxBatch), quit: make(chan struct{})}
 	s.log, s.intercept = cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), opts.Intercept
+	s.scratch = opts.Scratch
 	if s.Now == nil {
 		s.Now = time.Now
 	}

@@ -1,0 +1,12 @@
+package golden
+
+import (
+	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/backend/httpcall"
+	"github.com/aval-gateway/aval/internal/catalog"
+)
+
+// unconnected returns a backend of the kind that the catalogue names, which has reached out to nothing.
+func unconnected(config *catalog.Backend) backend.Backend {
+	return httpcall.New(config)
+}

@@ -1,0 +1,3 @@
+package golden
+
+func trialNames() []string { return nil }

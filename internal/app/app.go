@@ -81,7 +81,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	server := &http.Server{
-		Handler:           door.Referenced(s.Mux),
+		Handler:           door.Referenced(door.AllowOrigins(s.origins, s.Mux)),
 		BaseContext:       func(net.Listener) context.Context { return ctx }, // so that waits and streams end
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,

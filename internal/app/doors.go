@@ -5,6 +5,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/api"
 	"github.com/aval-gateway/aval/internal/door"
+	"github.com/aval-gateway/aval/internal/widget"
 )
 
 func (s *Server) addDoors() {
@@ -12,5 +13,8 @@ func (s *Server) addDoors() {
 		door.WriteJSON(w, []byte(`{"status":"ok"}`))
 	})
 	s.Mux.HandleFunc("GET /readyz", s.serveReady)
+	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	(&api.API{Gate: s.Gate, Store: s.Store, Log: s.config.Log}).Register(s.Mux)
 }
+
+func (s *Server) origins() []string { return s.Gate.Catalog().Origins }

@@ -11,6 +11,8 @@ type Catalog struct {
 	Locales      []string
 	Timezone     string
 	Retention    Retention
+	Origins      []string // of the sites whose pages may show the card
+	Site         string   // where a visitor is sent back to, or ""
 	Flood        Flood
 	UsesExposure bool // some expression asks what the conversation has read
 	Backends     map[string]*Backend

@@ -41,6 +41,8 @@ var sections = []section{
 	{"timezone", (*loader).readTimezone},
 	{"retention", (*loader).readRetention},
 	{"limits", (*loader).readFlood},
+	{"origins", (*loader).readOrigins},
+	{"site", (*loader).readSite},
 	{"constants", (*loader).readConstants},
 	{"functions", (*loader).readFunctions},
 	{"backends", (*loader).readBackends},

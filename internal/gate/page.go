@@ -83,9 +83,12 @@ func (g *Gate) RedeemLink(ctx context.Context, id, secret string) (token string,
 
 // AdmitUser returns the token of a session on the action's page to a person whose login the caller has verified. If
 // the action is not theirs, it is ErrNotFound.
-func (g *Gate) AdmitUser(ctx context.Context, id, tenant, userID string) (token string, err error) {
+func (g *Gate) AdmitUser(ctx context.Context, id, userID string, tenants []string) (token string, err error) {
+	if len(tenants) == 0 { // the same id in another tenant is someone else
+		tenants = []string{DefaultTenant}
+	}
 	return g.openPage(ctx, id, func(_ *store.Tx, conv *store.Conversation) error {
-		if who := conv.Subject; !who.Verified || who.Tenant != tenant || who.UserID != userID {
+		if who := conv.Subject; !who.Verified || !slices.Contains(tenants, who.Tenant) || who.UserID != userID {
 			return ErrNotFound
 		}
 		return nil

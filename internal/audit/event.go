@@ -39,6 +39,9 @@ type Event struct {
 	By  Actor  `json:"by,omitzero"`
 	Key string `json:"key,omitempty"` // the id of the key or account that the event is about
 
+	Query []string `json:"query,omitempty"` // what part of the log was read
+	Count int64    `json:"count,omitzero"`  // how many things were deleted or restored
+
 	Rights *Rights `json:"rights,omitempty"`
 }
 

@@ -23,7 +23,9 @@ type commands struct {
 	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`
 	Test  testCommand  `cmd:"" help:"Run the golden sets of a catalogue."`
 
-	Keys  keysCommand  `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
+	Keys keysCommand `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
+
+	Audit auditCommand `cmd:"" help:"List, explain, verify and export the audit log."`
 	Users usersCommand `cmd:"" help:"Manage the people who log in to the console."`
 
 	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`

@@ -40,6 +40,10 @@ type Action struct {
 	RepeatKey string `json:"repeat_key,omitempty"`
 	TargetKey string `json:"target_key,omitempty"`
 
+	Case      Case      `json:"case,omitzero"`
+	Dismissed bool      `json:"dismissed,omitzero"` // staff have seen to this draft
+	Listed    []Listing `json:"listed,omitempty"`   // its places in the inbox, as they are stored
+
 	Needs    []Need    `json:"needs,omitempty"`
 	Consents []Consent `json:"consents,omitempty"`
 
@@ -57,6 +61,10 @@ type Action struct {
 	Deadline     time.Time `json:"deadline,omitzero"`      // when the attempt under way has surely ended
 	UnknownSince time.Time `json:"unknown_since,omitzero"` // of the first attempt
 	DueAt        time.Time `json:"-"`                      // when it next needs attention; zero for never
+
+	// The event that gave it its status, and the time of that. Work on its case moves Seq and UpdatedAt, but not these.
+	StatusSeq int64     `json:"status_seq"`
+	StatusAt  time.Time `json:"status_at"`
 
 	Payload *Payload `json:"-"` // nil once it has been deleted; change it through Edit
 	Edited  bool     `json:"-"`
@@ -77,6 +85,7 @@ type Payload struct {
 	Differences []Difference   `json:"differences,omitempty"` // from the action that it replaces
 	Basis       *Basis         `json:"basis,omitempty"`
 	Notes       []Note         `json:"notes,omitempty"`
+	Messages    []Message      `json:"messages,omitempty"`
 }
 
 // A Fallback is what to offer if the action does not succeed.
@@ -103,9 +112,12 @@ func (a *Action) Edit() *Payload {
 // Lapsed reports whether a waits although its time is over.
 func (a *Action) Lapsed(now time.Time) bool { return a.Status.Waiting() && !now.Before(a.ExpiresAt) }
 
-// End gives a its final status.
+// End gives a its final status. What is handed off becomes a case.
 func (a *Action) End(status Status, code Code) {
 	a.Status, a.Code, a.DueAt = status, code, time.Time{}
+	if status == HandedOff {
+		a.Case = Case{State: CaseOpen, Reason: code}
+	}
 }
 
 // Groups returns the staff groups that a concerns. If there are none it concerns all the staff of its tenant.

@@ -75,6 +75,24 @@ const (
 	PageOpened Kind = "page_opened" // by a one-time link or a login
 )
 
+// What people say about an action, and what staff do with its case.
+const (
+	Asked        Kind = "asked"
+	Replied      Kind = "replied"
+	Disputed     Kind = "disputed"
+	Dismissed    Kind = "dismissed" // staff have seen to a draft
+	CaseClaimed  Kind = "case_claimed"
+	CaseReleased Kind = "case_released"
+	CaseAnswered Kind = "case_answered"
+	CaseClosed   Kind = "case_closed"
+	TakenOver    Kind = "taken_over"
+	HandedBack   Kind = "handed_back"
+	DoneByHand   Kind = "done_by_hand" // staff carried it out themselves; Aval sent nothing
+
+	ConversationPaused  Kind = "conversation_paused"
+	ConversationResumed Kind = "conversation_resumed"
+)
+
 // What happens around actions.
 const (
 	ConversationOpened  Kind = "conversation_opened"

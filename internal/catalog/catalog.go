@@ -18,6 +18,10 @@ type Catalog struct {
 	Backends     map[string]*Backend
 	Tools        map[string]*Tool
 	ToolNames    []string // in the order written
+
+	Handoff    Handoff
+	Forbidden  []*Forbidden
+	StaffTools []*Tool // built in, and not among Tools: those through which a model reaches staff
 }
 
 // Retention is how long what is finished is kept.

@@ -48,6 +48,8 @@ var sections = []section{
 	{"backends", (*loader).readBackends},
 	{"tools", (*loader).readTools},
 	{"rules", (*loader).readSharedRules},
+	{"handoff", (*loader).readHandoff},
+	{"forbidden", (*loader).readForbidden},
 }
 
 // A loader builds one Catalog. It goes on after a mistake, and skips only the checks that depend on the broken part.

@@ -21,19 +21,20 @@ type Rule struct {
 	Say         Words
 	Reason      Text
 	To          string        // the queue of a handoff
+	CountsAs    action.Code   // the threshold that a block counts towards, if any
 	Needs       []action.Need // of confirm and approve, with Asked left empty
 }
 
 var (
 	ruleKeys = []string{"id", "when", "then", "reason"}
 	// decisionKeys are the keys of a rule that only some decisions take.
-	decisionKeys = []string{"say", "to", "by", "quorum", "answer_within", "valid_for", "on_expiry"}
+	decisionKeys = []string{"say", "to", "by", "quorum", "answer_within", "valid_for", "on_expiry", "counts_as"}
 	keysTakenBy  = map[action.Decision][]string{
 		action.Warn:    {"say"},
 		action.Confirm: {"answer_within", "valid_for", "on_expiry"},
 		action.Approve: {"by", "quorum", "answer_within", "valid_for", "on_expiry"},
 		action.Handoff: {"say", "to"},
-		action.Block:   {"say"},
+		action.Block:   {"say", "counts_as"},
 	}
 	ruleID = regexp.MustCompile(`^[\pL\pN_.:/-]{1,100}$`)
 )
@@ -74,6 +75,7 @@ func (l *loader) readRule(n *yamlfile.Node, at place, moreKeys ...string) *ruleD
 	rule.Say = r.words(f.Get("say"), at)
 	rule.Reason = l.text(f.Get("reason"))
 	rule.To = f.Get("to").Text()
+	rule.CountsAs = readCountsAs(f.Get("counts_as"))
 	if rule.Then == action.Warn && f.Get("reason") == nil {
 		f.Need("say", "write the warning")
 	}

@@ -41,6 +41,8 @@ var problems = []struct {
 	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
 	{gate.ErrStaleHash, http.StatusConflict, "stale_hash"},
 	{gate.ErrNotYet, http.StatusConflict, "not_confirmed"},
+	{gate.ErrMovedOn, http.StatusConflict, "moved_on"},
+	{gate.ErrClaimed, http.StatusConflict, "claimed"},
 	{gate.ErrUserNamed, http.StatusConflict, "user_named"},
 	{gate.ErrConversationOver, http.StatusConflict, "conversation_over"},
 	{gate.ErrTooManyFeeds, http.StatusTooManyRequests, "too_many_streams"},

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/auth"
@@ -31,9 +30,11 @@ func isParty(c *auth.Caller, a *action.Action) bool {
 	if c.Conversation != nil {
 		return a.User == c.Conversation.User || a.User == c.Conversation.FormerUser
 	}
-	if c.Can(a.Tenant, store.App, store.Administrator) {
-		return true
-	}
+	return c.Can(a.Tenant, store.App, store.Administrator) || handles(c, a)
+}
+
+// handles reports whether c is an approver whom a concerns.
+func handles(c *auth.Caller, a *action.Action) bool {
 	groups := a.Groups()
 	return c.Can(a.Tenant, store.Approver) && (len(groups) == 0 || len(sharedGroups(c.Principal, groups)) > 0)
 }
@@ -56,7 +57,7 @@ func checkNotOwn(r store.Reader, p *store.Principal, a *action.Action) error {
 
 // samePerson compares names as people type them.
 func samePerson(a, b string) bool {
-	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+	return store.FoldName(a) == store.FoldName(b)
 }
 
 // change applies a party's request to an action that is read, checked and saved in one transaction. An action whose

@@ -75,8 +75,7 @@ func (g *Gate) Approve(ctx context.Context, c *auth.Caller, ans Answer) (*View, 
 		}
 		p := c.Principal
 		consent := action.Consent{Staff: p.ID, Name: p.Name, Groups: p.Groups, At: tx.Now}
-		again := slices.ContainsFunc(a.Consents, func(given action.Consent) bool { return samePerson(given.Name, p.Name) })
-		if !a.Status.WithStaff() || again || !a.Helps(consent) {
+		if !a.Status.WithStaff() || hasApproved(p, a) || !a.Helps(consent) {
 			return nil
 		}
 		a.Consents, a.Status, a.Code = append(a.Consents, consent), action.AwaitingApproval, ""

@@ -17,6 +17,10 @@ var (
 	ErrStaleHash = errors.New("the hash is not this action's: show the action again")
 	// ErrNotYet means that staff answered before the user confirmed.
 	ErrNotYet = errors.New("the user has not confirmed this action yet")
+	// ErrMovedOn means that the action or its case is not in a state for this, and nothing was changed. Show it again.
+	ErrMovedOn = errors.New("the action is not in a state that allows this: show it again")
+	// ErrClaimed means that a colleague is dealing with the case. Release it first.
+	ErrClaimed = errors.New("a colleague has claimed this case")
 	// ErrUserNamed means that the conversation has another user already. Open a new conversation.
 	ErrUserNamed = errors.New("this conversation already has another user")
 	// ErrRevoked means that the conversation is over for good. Open a new one.

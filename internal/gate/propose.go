@@ -144,6 +144,9 @@ func (s *submission) checkStanding(tx *store.Tx) error {
 		return auth.ErrCredential
 	case !s.verdict.Decision.Permits() || s.targetKey == "":
 		return nil
+	case s.corrects == nil && paused(conv, s.action):
+		s.refuse(action.Suspend, action.Paused, "")
+		return nil
 	}
 	s.action.TargetKey = s.targetKey
 	busy, _, err := tx.OthersOnTarget(s.action)

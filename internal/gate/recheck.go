@@ -145,6 +145,9 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 	if err != nil || stops.Hold(a.Tenant, a.Tool) {
 		return action.Stopped, err
 	}
+	if paused(conv, a) {
+		return action.Paused, nil
+	}
 	busy, lastRun, err := tx.OthersOnTarget(a)
 	if err != nil || busy {
 		return action.TargetBusy, err
@@ -225,7 +228,7 @@ func (g *Gate) turnBack(ctx context.Context, tx *store.Tx, a *action.Action, e *
 		return expire(ctx, tx, a)
 	case action.Revoked:
 		return end(ctx, tx, nil, a, action.Cancelled, obstacle)
-	case action.Stopped, action.TargetBusy, action.CheckFailed:
+	case action.Stopped, action.Paused, action.TargetBusy, action.CheckFailed:
 		return hold(ctx, tx, a, obstacle)
 	case action.Changed:
 		return g.askAgain(ctx, tx, a, e)
@@ -234,7 +237,7 @@ func (g *Gate) turnBack(ctx context.Context, tx *store.Tx, a *action.Action, e *
 	default:
 		a.Edit().Say = e.verdict.Say
 		if a.End(action.Blocked, obstacle); e.verdict.Decision == action.Handoff {
-			a.Status = action.HandedOff
+			a.End(action.HandedOff, obstacle)
 		}
 	}
 	e.noteVerdict(a)

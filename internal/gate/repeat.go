@@ -107,11 +107,12 @@ func (s *submission) stillAnswers(r store.Reader, earlier *action.Action) (bool,
 	if earlier.Status.Open() {
 		return !earlier.Lapsed(now), nil
 	}
-	refusedByPerson := earlier.Status == action.Declined || earlier.Status == action.Rejected ||
-		earlier.Status == action.Cancelled && earlier.Code == action.ByUser
+	if earlier.Status == action.HandedOff { // staff may be doing it by hand
+		return earlier.Case.Open() && (earlier.Code == action.TakenOver || earlier.Code == action.Disputed), nil
+	}
 	// Staff who correct an action to what a colleague refused are not a model that insists.
-	counts := earlier.Status == action.Succeeded || refusedByPerson && s.corrects == nil
-	if !counts || now.Sub(earlier.UpdatedAt) >= replayWindow {
+	counts := earlier.Status == action.Succeeded || earlier.RefusedByPerson() && s.corrects == nil
+	if !counts || now.Sub(earlier.StatusAt) >= replayWindow {
 		return false, nil
 	}
 	overtaken, err := r.Overtaken(earlier)

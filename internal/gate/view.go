@@ -33,17 +33,12 @@ type View struct {
 	Summary     *action.Summary     `json:"summary,omitempty" doc:"For the user and staff."`
 	Differences []action.Difference `json:"differences,omitempty" doc:"For the user and staff: from the action it replaces."`
 
-	Review *Review `json:"review,omitempty" doc:"For staff."`
-}
+	Question string           `json:"question,omitempty" doc:"What staff ask, while the status is needs_info."`
+	Messages []action.Message `json:"messages,omitempty" doc:"Questions, answers and what was written in its case."`
+	Case     *CaseView        `json:"case,omitempty" doc:"Of an action that was handed off or disputed."`
+	May      []Verb           `json:"may,omitempty" doc:"For the user and staff: what they can do with it now."`
 
-// A Review is what staff see beyond the user's share.
-type Review struct {
-	Tenant    string          `json:"tenant"`
-	User      string          `json:"user,omitempty" doc:"Absent for an anonymous visitor."`
-	Asked     []action.Reason `json:"asked,omitempty" doc:"The rules that ask for approval, and why."`
-	Awaited   []string        `json:"awaited,omitempty" doc:"The groups whose approval is missing."`
-	Approvers []string        `json:"approvers,omitempty"`
-	Notes     []action.Note   `json:"notes,omitempty"`
+	Review *Review `json:"review,omitempty" doc:"For staff."`
 }
 
 func (g *Gate) view(c *auth.Caller, a *action.Action) *View {
@@ -60,8 +55,12 @@ func (g *Gate) view(c *auth.Caller, a *action.Action) *View {
 		v.URL, v.ExpiresAt = g.publicURL+"/actions/"+a.ID, a.ExpiresAt
 	}
 	staff := c.Party == auth.Staff || c.Party == auth.Operator
+	addCase(v, a, p, staff)
+	if c.Party == auth.User {
+		v.May = userVerbs(a)
+	}
 	if staff {
-		v.Review = review(a, p)
+		g.addReview(v, c, a, p)
 	} else if a.Decision == action.Block {
 		// The other rules that matched would tell things about an object that may be someone else's.
 		if v.Rules = nil; a.RefusedBy != "" {
@@ -84,27 +83,6 @@ func (g *Gate) viewRepeated(c *auth.Caller, a *action.Action) *View {
 		v.Message = i18n.Say(localeOf(c, a), "action.replayed", "Action", a.ID)
 	}
 	return v
-}
-
-func review(a *action.Action, p *action.Payload) *Review {
-	r := &Review{Tenant: a.Tenant, Notes: p.Notes}
-	if p.Subject.Verified {
-		r.User = p.Subject.UserID
-	}
-	if a.Status.Waiting() {
-		r.Awaited = a.AwaitedGroups()
-	}
-	for _, n := range a.Needs {
-		if n.Group != "" {
-			r.Asked = append(r.Asked, n.Asked...)
-		}
-	}
-	for _, consent := range a.Consents {
-		if consent.Staff != "" {
-			r.Approvers = append(r.Approvers, consent.Name)
-		}
-	}
-	return r
 }
 
 func localeOf(c *auth.Caller, a *action.Action) string {

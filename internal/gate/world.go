@@ -88,7 +88,7 @@ func (e *evaluation) History(ctx context.Context, tool string) ([]any, error) {
 			}
 		}
 		history = append(history, map[string]any{
-			"id": a.ID, "conversation": a.Conversation, "time": a.UpdatedAt.Format(time.RFC3339Nano),
+			"id": a.ID, "conversation": a.Conversation, "time": a.StatusAt.Format(time.RFC3339Nano),
 			"args": map[string]any(a.Payload.Content.Arguments), "result": result,
 			"values": map[string]any(a.Payload.Remembered),
 		})

@@ -16,6 +16,17 @@ const inFlight = math.MaxInt64
 // Save stores a's new state with the event that explains it. It fails with ErrChanged if someone else came first.
 // After any failure, a no longer matches what is stored: read it again.
 func (tx *Tx) Save(a *action.Action, ev audit.Event) error {
+	a.StatusSeq, a.StatusAt = tx.head.Seq+1, tx.Now
+	return tx.Annotate(a, ev)
+}
+
+// Annotate is Save for a change that leaves a's status as it was, such as work on its case.
+func (tx *Tx) Annotate(a *action.Action, ev audit.Event) error {
+	if a.Case.Open() && a.Case.OpenedAt.IsZero() {
+		a.Case.OpenedAt = tx.Now
+	}
+	had := a.Listed
+	a.Listed = a.Listings()
 	if err := tx.Append(ev); err != nil {
 		return err
 	}
@@ -33,6 +44,9 @@ func (tx *Tx) Save(a *action.Action, ev audit.Event) error {
 			return err
 		}
 	}
+	if err := tx.relist(a, had); err != nil {
+		return fmt.Errorf("listing action %s: %w", a.ID, err)
+	}
 	a.Version, a.Edited = a.Version+1, false
 	tx.touched = append(tx.touched, a.ID, a.User)
 	return nil
@@ -47,7 +61,7 @@ func (tx *Tx) saveRow(a *action.Action) error {
 	if a.Status.InFlight() {
 		ranSeq = inFlight
 	} else if a.Attempts > 0 || a.Status == action.Succeeded && a.Effect == action.Execute {
-		ranSeq = a.Seq
+		ranSeq = a.StatusSeq
 	}
 	state := []any{
 		a.ID, a.Version, a.Seq, string(a.Status), flag(a.Status.Open()), ranSeq, micros(a.UpdatedAt), micros(a.DueAt), text,
@@ -148,6 +162,6 @@ func (r Reader) LastSuccessOnTarget(targetKey string) (*action.Action, error) {
 // Overtaken reports whether another action has succeeded on a's target since a ended.
 func (r Reader) Overtaken(a *action.Action) (bool, error) {
 	later, err := all(r, value[string], `SELECT id FROM actions
-		WHERE target_key = $1 AND ran_seq > 0 AND ran_seq > $2 AND status = 'succeeded' LIMIT 1`, a.TargetKey, a.Seq)
+		WHERE target_key = $1 AND ran_seq > 0 AND ran_seq > $2 AND status = 'succeeded' LIMIT 1`, a.TargetKey, a.StatusSeq)
 	return len(later) > 0, err
 }

@@ -18,6 +18,8 @@ type Conversation struct {
 	User       string `json:"-"`
 	FormerUser string `json:"former_user,omitempty"`
 
+	PausedBy []string `json:"paused_by,omitempty"` // the cases in which staff have taken it over
+
 	AgentDigest string    `json:"-"`
 	UserDigest  string    `json:"-"`
 	ExpiresAt   time.Time `json:"-"`

@@ -1,4 +1,4 @@
-.PHONY: build test lint
+.PHONY: build test lint bench
 
 build:
 	CGO_ENABLED=0 go build -o aval ./cmd/aval
@@ -20,3 +20,7 @@ lint: e2e/node_modules
 	go vet ./...
 	golangci-lint run
 	e2e/node_modules/.bin/tsc -p e2e
+
+# For example: make bench BENCH="-suite growth". See docs/speed.md.
+bench:
+	go run ./bench $(BENCH)

@@ -43,21 +43,31 @@ func Postgres(t testing.TB) string {
 	if server == "" {
 		testkit.Missing(t, "a PostgreSQL server, named by AVAL_TEST_POSTGRES")
 	}
-	run := func(statement string) {
-		conn, err := pgx.Connect(context.Background(), server)
-		testkit.Check(t, err)
-		defer conn.Close(context.Background())
-		_, err = conn.Exec(context.Background(), statement)
-		testkit.Check(t, err)
+	address, drop, err := NewSchema(server)
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, drop()) })
+	return address
+}
+
+// NewSchema makes a schema on a PostgreSQL server, and returns the URL that leads to it.
+func NewSchema(server string) (address string, drop func() error, err error) {
+	u, err := url.Parse(server)
+	if err != nil {
+		return "", nil, err
+	}
+	run := func(statement string) error {
+		ctx := context.Background()
+		conn, err := pgx.Connect(ctx, server)
+		if err != nil {
+			return err
+		}
+		defer conn.Close(ctx)
+		_, err = conn.Exec(ctx, statement)
+		return err
 	}
 	schema := "test_" + strings.ToLower(rand.Text())
-	run("CREATE SCHEMA " + schema)
-	t.Cleanup(func() { run("DROP SCHEMA " + schema + " CASCADE") })
-
-	address, err := url.Parse(server)
-	testkit.Check(t, err)
-	query := address.Query()
+	query := u.Query()
 	query.Set("search_path", schema)
-	address.RawQuery = query.Encode()
-	return address.String()
+	u.RawQuery = query.Encode()
+	return u.String(), func() error { return run("DROP SCHEMA " + schema + " CASCADE") }, run("CREATE SCHEMA " + schema)
 }

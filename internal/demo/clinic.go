@@ -87,6 +87,7 @@ func (s *story) printClinicCommands() {
 Your turn. Paste this into another terminal:
 
 AVAL=%s; ACTION=%s; HASH=%s
+APP_KEY=%s
 AGENT=%s; VISITOR=%s; STAFF=%s
 # The model reads.
 curl $AVAL/v1/actions -H "Authorization: Bearer $AGENT" -d '{"tool": "list_bookings"}'
@@ -96,5 +97,5 @@ curl $AVAL/v1/actions/$ACTION/confirm -H "Authorization: Bearer $VISITOR" -d '{"
 curl $AVAL/v1/actions/$ACTION/approve -H "Authorization: Bearer $STAFF" -d '{"hash": "'$HASH'"}'
 # The log says what happened.
 '%s' audit explain $ACTION --data '%s'`,
-		s.url, late.ID, seen.Hash, s.ticket.AgentToken, s.ticket.UserToken, s.staffKey, program, s.dataDir())
+		s.url, late.ID, seen.Hash, s.appKey, s.ticket.AgentToken, s.ticket.UserToken, s.staffKey, program, s.dataDir())
 }

@@ -15,11 +15,14 @@ import (
 	"github.com/aval-gateway/aval/internal/testkit"
 )
 
+// OnPostgres reports whether PostgreSQL is the engine under test.
+func OnPostgres() bool { return os.Getenv("AVAL_TEST_ENGINE") == "postgres" }
+
 // Options returns the place of a new store, on the engine under test.
 func Options(t testing.TB) store.Options {
 	t.Helper()
 	opts := store.Options{Dir: t.TempDir()}
-	if os.Getenv("AVAL_TEST_ENGINE") == "postgres" {
+	if OnPostgres() {
 		opts.Database = Postgres(t)
 	}
 	return opts

@@ -53,6 +53,8 @@ type Action struct {
 	Changes    int    `json:"changes,omitzero"`    // how many forerunners a re-check found changed
 	Attempts   int    `json:"attempts,omitzero"`   // how many times it was dispatched
 	Idempotent bool   `json:"idempotent,omitzero"` // its tool was, at the first attempt
+	Manual     bool   `json:"manual,omitzero"`     // staff carry it out, so its consent has no valid_for
+	TakenBy    string `json:"taken_by,omitempty"`  // the member of staff who last took its text to send
 
 	CreatedAt    time.Time `json:"created_at"`
 	UpdatedAt    time.Time `json:"updated_at"`

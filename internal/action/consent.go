@@ -100,6 +100,9 @@ func (a *Action) Advance(now time.Time) {
 
 // consentEnd is the last moment to dispatch: the shortest valid_for after the last consent.
 func (a *Action) consentEnd() time.Time {
+	if a.Manual {
+		return Never
+	}
 	last := a.CreatedAt
 	if n := len(a.Consents); n > 0 {
 		last = a.Consents[n-1].At

@@ -29,6 +29,7 @@ type Request struct {
 	Path    string            `json:"path"` // escaped, with the query
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    string            `json:"body,omitempty"`
+	Letter  *Letter           `json:"letter,omitempty"` // of a draft, or of the action that sends it
 }
 
 // A Summary tells a person what they are asked to consent to.

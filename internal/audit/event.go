@@ -43,6 +43,7 @@ type Event struct {
 	Count int64    `json:"count,omitzero"`  // how many things were deleted or restored
 
 	Rights *Rights `json:"rights,omitempty"`
+	Sheet  *Sheet  `json:"sheet,omitempty"`
 }
 
 // An Actor is who caused an event. Aval itself is the zero Actor.

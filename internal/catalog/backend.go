@@ -19,6 +19,8 @@ type Backend struct {
 	Audience string // of its grants; the name by default
 	Timeout  time.Duration
 	HTTP     *HTTPBackend
+	Sheets   *SheetsBackend
+	Mail     *MailBackend
 
 	kind string // its key in backendKinds
 }
@@ -45,7 +47,9 @@ type backendKind struct {
 }
 
 var backendKinds = map[string]backendKind{
-	"http": {readHTTPBackend, httpCallKeys, (*draft).readHTTPCall},
+	"http":    {readHTTPBackend, httpCallKeys, (*draft).readHTTPCall},
+	"sources": {readSheetsBackend, []string{"do", "unvalidated"}, (*draft).readSheetsCall},
+	"mail":    {readMailBackend, nil, (*draft).readMailCall},
 }
 
 func (l *loader) readBackends(key string) {
@@ -67,6 +71,9 @@ func (l *loader) readBackends(key string) {
 				b.kind = kind
 				backendKinds[kind].read(b, settings)
 			}
+		}
+		if b.Sheets != nil {
+			l.placeSheets(b.Sheets, n)
 		}
 		if b.kind == "" && n.IsMap() {
 			n.Key().Errorf("its kind is missing").Hintf("%s", hint)

@@ -21,6 +21,9 @@ type Call struct {
 	SucceededWhen *expr.Expr
 	NotFoundWhen  *expr.Expr
 	Errors        []Refusal
+
+	BuiltIn     BuiltIn // empty unless the backend is `sources` or `mail`
+	Unvalidated bool    // a search or read also gives the sheets that are not validated
 }
 
 // A Refusal is a reply which proves that nothing happened, and the words to tell it in.
@@ -60,6 +63,9 @@ func (d *draft) readCall() {
 	}
 	if known {
 		kind.readCall(d, f)
+	}
+	if call.BuiltIn != "" {
+		f.Refuse("is for Aval to define on a built-in tool", replyKeys...)
 	}
 	d.readReply(f)
 }

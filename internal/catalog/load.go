@@ -57,6 +57,7 @@ type loader struct {
 	*Catalog
 	report yamlfile.Report
 	env    Env
+	from   fileSource
 
 	files      []yamlfile.Fields // the main file first
 	incomplete bool              // some file could not be read
@@ -81,6 +82,7 @@ func load(from fileSource, main string, env Env) (*Catalog, error) {
 			Tools:    map[string]*Tool{},
 		},
 		env:       env,
+		from:      from,
 		constants: map[string]any{},
 		defined:   map[string]*yamlfile.Node{},
 		drafts:    map[string]*draft{},

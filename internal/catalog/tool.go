@@ -41,7 +41,7 @@ type Tool struct {
 	Limits       []*Limit
 	Remember     map[string]*expr.Expr // the values that history() gives of each success
 
-	Call     *Call      // nil on a prepare tool
+	Call     *Call      // nil on a prepare tool that cites no sheets
 	Returns  *Returns   // nil if the model sees nothing of the result
 	Done     *expr.Expr // reconcile.done, or nil
 	Fallback *Fallback
@@ -120,7 +120,7 @@ func (d *draft) read() {
 	t.Risk = choose(f, "risk", "low", "medium", "high")
 	t.Data = choose(f, "data", dataClasses...)
 	t.Owner = f.Need("owner", "name the team that answers for the tool").Text()
-	f.Refuse("means nothing on a "+string(t.Effect)+" tool", keysRefusedOn[t.Effect]...)
+	d.refuseIdleKeys()
 	t.Public = f.Get("public").Bool()
 	t.Internal = f.Get("internal").Bool()
 	t.Idempotent = f.Get("idempotent").Bool()

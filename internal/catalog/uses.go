@@ -14,6 +14,7 @@ func (l *loader) checkUses(s snippet, tools ...*draft) {
 	if s.at.settled && !checkSettled(s) {
 		return
 	}
+	checkDraftUse(s, tools)
 	for _, use := range s.uses.Args {
 		checkArgument(s, use, tools)
 	}

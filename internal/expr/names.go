@@ -31,7 +31,7 @@ var records = map[string]map[string]node{
 	},
 }
 
-var variables = []string{"args", "user", "tenant", "conversation", "tool", "facts", "now", "result", "status", "constants"}
+var variables = []string{"args", "user", "tenant", "conversation", "tool", "facts", "now", "result", "status", "constants", "draft"}
 
 var typesByName = map[string]*types.Type{
 	"bool": types.BoolType, "string": types.StringType, "number": numberType,
@@ -110,6 +110,9 @@ func (c *compiler) variable(name string, offset int) node {
 	case "result":
 		c.uses.Result = true
 		return variable(maybeBool, func(f frame) any { return f.Result })
+	case "draft":
+		c.uses.Draft = true
+		return variable(neverBool, func(f frame) any { return f.Draft })
 	case "status":
 		c.uses.Status = true
 		return variable(neverBool, func(f frame) any { return fromInt(int64(f.Status)) })

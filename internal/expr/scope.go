@@ -22,6 +22,7 @@ type Scope struct {
 	World   World
 	Result  any // the backend's reply, once there is one
 	Status  int // that reply's HTTP status
+	Draft   any // the letter that the tool writes or sends
 
 	spent   int
 	facts   map[string]ref.Val // nil while being worked out

@@ -13,8 +13,8 @@ type Uses struct {
 	Reads     []ToolUse
 	Histories []ToolUse
 
-	Result, Status, Now bool
-	Exposure            bool // conversation.untrusted or conversation.data
+	Result, Status, Draft, Now bool
+	Exposure                   bool // conversation.untrusted or conversation.data
 	// PrintsNow means that now reaches the value other than through a comparison. It also does so through any
 	// Printed fact that itself prints now.
 	PrintsNow bool
@@ -63,6 +63,7 @@ func (u *Uses) add(other Uses, move func(offset int) int) {
 	u.Result = u.Result || other.Result
 	u.Status = u.Status || other.Status
 	u.Exposure = u.Exposure || other.Exposure
+	u.Draft = u.Draft || other.Draft
 	u.Now = u.Now || other.Now
 }
 

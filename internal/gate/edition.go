@@ -32,7 +32,7 @@ func (g *Gate) Load(ctx context.Context, cat *catalog.Catalog) error {
 		if reflect.DeepEqual(config, old.Backends[name]) {
 			next.connected[name] = old.connected[name]
 		} else {
-			next.connected[name] = g.connect(config)
+			next.connected[name] = g.open(config)
 		}
 	}
 	g.edition.Store(next)
@@ -76,7 +76,7 @@ func (g *Gate) earlierEdition(ctx context.Context, digest string) (*edition, err
 		if b, ok := current.connected[name]; ok {
 			ed.connected[name] = b
 		} else if reachable {
-			ed.connected[name] = g.connect(config)
+			ed.connected[name] = g.open(config)
 		}
 	}
 	current.earlier.Store(digest, ed)

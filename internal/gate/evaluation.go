@@ -37,6 +37,7 @@ type evaluation struct {
 	targetKey string
 	content   action.Content
 	hash      string
+	letter    *action.Letter
 	basis     *action.Basis
 	charges   []charge
 	overLimit string // the id of the limit that it is over
@@ -48,6 +49,7 @@ func (g *Gate) evaluate(ctx context.Context, ed *edition, a *action.Action, who 
 	if e.tool != nil {
 		e.scope.Facts = e.tool.Facts
 	}
+	e.recallLetter(a)
 	return e
 }
 
@@ -86,6 +88,9 @@ func (e *evaluation) judge() {
 	ctx, cancel := context.WithTimeout(e.scope.Context, checkPatience)
 	defer cancel()
 	e.scope.Context = ctx
+	if !e.findLetter() {
+		return
+	}
 	defer e.recordBasis()()
 
 	// An argument that cannot be sent is the model's to correct. Any other failure yields to a rule that blocks.
@@ -97,6 +102,7 @@ func (e *evaluation) judge() {
 	if e.verdict = policy.Judge(e.tool, &e.scope); !e.verdict.Decision.Permits() {
 		return
 	}
+	e.pinLetter()
 	e.distrust()
 	summary, err := policy.Summarize(e.tool, &e.scope)
 	if e.passed(errors.Join(unresolved, err, e.findCharges())) {
@@ -144,7 +150,7 @@ func (e *evaluation) refuse(decision action.Decision, code action.Code, say stri
 // refusedStatus is the status of a proposal that the verdict does not permit.
 func (e *evaluation) refusedStatus() action.Status {
 	switch v := &e.verdict; {
-	case v.Code == action.UnknownTool, v.Code == action.InvalidArguments, v.Code == action.InvalidRepeat:
+	case v.Code == action.UnknownTool, v.Code == action.InvalidArguments, v.Code == action.InvalidRepeat, v.Code == action.InvalidDraft:
 		return action.Invalid
 	case v.Decision == action.Handoff:
 		return action.HandedOff
@@ -195,6 +201,7 @@ func (e *evaluation) describe(a *action.Action) {
 		return
 	}
 	a.Needs = e.verdict.Needs
+	e.describeLetter(a)
 	if p.Hash = e.hash; e.hash != "" {
 		a.HashKey = e.gate.hashKey(e.hash)
 	}

@@ -31,10 +31,12 @@ var tellings = map[situation]telling{
 	{action.Blocked, action.NotFound}:       {words: "action.not_found", next: action.NextHuman, fallback: true},
 	{action.Blocked, action.OverLimit}:      {words: "limit.over", next: action.NextHuman, fallback: true},
 	{action.Blocked, action.BadDestination}: {words: "limit.destination", next: action.NextHuman, fallback: true},
+	{action.Blocked, action.SourceChanged}:  {words: "action.blocked", next: action.NextRetry},
 	{action.Blocked, action.LoginRequired}:  {words: "action.login", next: action.NextLogin},
 
-	{action.HandedOff, ""}:                   {words: "action.handed_off", advice: "advice.stop", next: action.NextHuman},
-	{action.HandedOff, action.KeepsChanging}: {words: "action.keeps_changing", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, ""}:                    {words: "action.handed_off", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.TakenThenStale}: {words: "sources.taken_then_stale", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.KeepsChanging}:  {words: "action.keeps_changing", advice: "advice.stop", next: action.NextHuman},
 
 	{action.Suspended, ""}:                {words: "action.check_failed", next: action.NextRetry, fallback: true},
 	{action.Suspended, action.Stopped}:    {words: "action.stopped", next: action.NextHuman, fallback: true},
@@ -48,6 +50,7 @@ var tellings = map[situation]telling{
 	{action.AwaitingApproval, ""}:                 {words: "action.approve", advice: "advice.wait", next: action.NextWait},
 	{action.NeedsInfo, ""}:                        {words: "action.needs_info", next: action.NextWait},
 	{action.Approved, ""}:                         {words: "action.approved", advice: "advice.wait", next: action.NextWait},
+	{action.Approved, action.ToSend}:              {words: "sources.to_send", next: action.NextWait},
 	{action.Running, ""}:                          {words: "action.running", advice: "advice.wait", next: action.NextWait},
 	{action.Unknown, ""}:                          {words: "action.unknown", advice: "advice.unknown", next: action.NextWait, fallback: true},
 

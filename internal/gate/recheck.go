@@ -167,6 +167,9 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 	if obstacle, err := checkConsents(tx, a, e.verdict.Needs); obstacle != "" || err != nil || a.Attempts > 0 {
 		return obstacle, err
 	}
+	if a.Manual {
+		return action.ToSend, nil
+	}
 	if within, err := e.useLimits(tx); !within {
 		return action.OverLimit, err
 	}
@@ -223,6 +226,9 @@ func checkConsents(tx *store.Tx, a *action.Action, needs []action.Need) (action.
 
 // turnBack deals with an approved action that cannot run now.
 func (g *Gate) turnBack(ctx context.Context, tx *store.Tx, a *action.Action, e *evaluation, obstacle action.Code) error {
+	if done, err := turnBackManual(ctx, tx, a, obstacle); done {
+		return err
+	}
 	switch obstacle {
 	case action.ConsentExpired:
 		return expire(ctx, tx, a)

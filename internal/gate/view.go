@@ -37,6 +37,7 @@ type View struct {
 	Messages []action.Message `json:"messages,omitempty" doc:"Questions, answers and what was written in its case."`
 	Case     *CaseView        `json:"case,omitempty" doc:"Of an action that was handed off or disputed."`
 	May      []Verb           `json:"may,omitempty" doc:"For the user and staff: what they can do with it now."`
+	Letter   *action.Letter   `json:"letter,omitempty" doc:"For the user and staff: the text of a draft or of its send, and its sources."`
 
 	Review *Review `json:"review,omitempty" doc:"For staff."`
 }
@@ -54,6 +55,9 @@ func (g *Gate) view(c *auth.Caller, a *action.Action) *View {
 	if a.Status.Waiting() {
 		v.URL, v.ExpiresAt = g.publicURL+"/actions/"+a.ID, a.ExpiresAt
 	}
+	if v.ExpiresAt.Equal(action.Never) {
+		v.ExpiresAt = time.Time{}
+	}
 	staff := c.Party == auth.Staff || c.Party == auth.Operator
 	addCase(v, a, p, staff)
 	if c.Party == auth.User {
@@ -69,6 +73,7 @@ func (g *Gate) view(c *auth.Caller, a *action.Action) *View {
 	}
 	if staff || c.Party == auth.User {
 		v.Arguments, v.Hash, v.Differences = p.Content.Arguments, p.Hash, p.Differences
+		v.Letter = p.Content.Request.Letter
 		if p.Content.Summary != (action.Summary{}) {
 			v.Summary = &p.Content.Summary
 		}

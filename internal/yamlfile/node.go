@@ -179,6 +179,13 @@ func (n *Node) Fields(known ...string) Fields {
 // Get returns a key's value, or nil.
 func (f Fields) Get(key string) *Node { return f.values[key] }
 
+// Default gives a key a value if it has none.
+func (f Fields) Default(key string, value *Node) {
+	if f.values[key] == nil {
+		f.values[key] = value
+	}
+}
+
 // Need is like Get, but an absent key is a problem, with a hint on what to write.
 func (f Fields) Need(key, hint string) *Node {
 	value := f.values[key]

@@ -35,6 +35,20 @@ type Call struct {
 	Grant func(digest string) (string, error)
 }
 
+// IsEffect reports whether the call can change something, and so must not be delivered twice.
+func (call Call) IsEffect() bool { return call.Tool.Effect != action.Read }
+
+// WhyBroken names the reason why a call under ctx got no whole reply.
+func WhyBroken(ctx context.Context) action.Code {
+	switch ctx.Err() {
+	case context.DeadlineExceeded:
+		return action.Timeout
+	case context.Canceled:
+		return action.Interrupted
+	}
+	return action.ConnectionLost
+}
+
 // An Outcome is what became of a call. It holds no text of the backend's, apart from the result.
 type Outcome struct {
 	Kind      Kind

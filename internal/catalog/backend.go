@@ -19,6 +19,7 @@ type Backend struct {
 	Audience string // of its grants; the name by default
 	Timeout  time.Duration
 	HTTP     *HTTPBackend
+	MCP      *MCPBackend
 	Sheets   *SheetsBackend
 	Mail     *MailBackend
 
@@ -48,6 +49,7 @@ type backendKind struct {
 
 var backendKinds = map[string]backendKind{
 	"http":    {readHTTPBackend, httpCallKeys, (*draft).readHTTPCall},
+	"mcp":     {readMCPBackend, mcpCallKeys, (*draft).readMCPCall},
 	"sources": {readSheetsBackend, []string{"do", "unvalidated"}, (*draft).readSheetsCall},
 	"mail":    {readMailBackend, nil, (*draft).readMailCall},
 }
@@ -72,6 +74,9 @@ func (l *loader) readBackends(key string) {
 				backendKinds[kind].read(b, settings)
 			}
 		}
+		if b.MCP != nil {
+			l.placeServer(b.MCP)
+		}
 		if b.Sheets != nil {
 			l.placeSheets(b.Sheets, n)
 		}
@@ -90,22 +95,27 @@ func (b *Backend) readCommon(f yamlfile.Fields) {
 	}
 }
 
-// readHTTPBackend quotes no value in a problem, since any of them may come from a variable.
 func readHTTPBackend(b *Backend, n *yamlfile.Node) {
 	f := n.Fields("url", "timeout", "headers", "max_reply", "audience")
 	b.readCommon(f)
 	b.HTTP = &HTTPBackend{
 		URL:      readBaseURL(f.Need("url", "write the address that the tools' paths are added to")),
-		Headers:  map[string]string{},
+		Headers:  readHeaders(f.Get("headers")),
 		MaxReply: cmp.Or(f.Get("max_reply").Size(maxMaxReply), defaultMaxReply),
 	}
-	for name, n := range headers(f.Get("headers")) {
+}
+
+// readHeaders quotes no value in a problem, since any of them may come from a variable.
+func readHeaders(n *yamlfile.Node) map[string]string {
+	values := map[string]string{}
+	for name, n := range headers(n) {
 		value := strings.TrimSpace(n.Text())
 		if !httpguts.ValidHeaderFieldValue(value) {
 			n.Errorf("the header %s holds a line break or a control character", name)
 		}
-		b.HTTP.Headers[name] = value
+		values[name] = value
 	}
+	return values
 }
 
 func readBaseURL(n *yamlfile.Node) string {

@@ -17,7 +17,9 @@ type Call struct {
 	Path          string                // with {argument} placeholders
 	Query         map[string]*expr.Expr // nil unless overridden
 	Headers       map[string]*expr.Expr
-	Body          *expr.Expr // nil unless overridden
+	Body          *expr.Expr // nil unless overridden; of an MCP call, its arguments
+	Tool          string     // of an MCP call: the server's name for the tool
+	Pin           string     // of an MCP call: the digest of that tool's definition, if the catalogue fixes it
 	SucceededWhen *expr.Expr
 	NotFoundWhen  *expr.Expr
 	Errors        []Refusal
@@ -92,7 +94,7 @@ func (d *draft) readReply(f yamlfile.Fields) {
 	refusals := get("errors")
 	if !refusals.IsList() {
 		for _, say := range refusals.Pairs() {
-			call.Errors = append(call.Errors, Refusal{Status: readStatus(say.Key()), Say: d.words(say, at)})
+			call.Errors = append(call.Errors, Refusal{Status: d.readStatus(say.Key()), Say: d.words(say, at)})
 		}
 		return
 	}
@@ -102,14 +104,17 @@ func (d *draft) readReply(f yamlfile.Fields) {
 			f.Need("status", "give the refusal a `status`, a `when`, or both")
 		}
 		call.Errors = append(call.Errors, Refusal{
-			Status: readStatus(f.Get("status")),
+			Status: d.readStatus(f.Get("status")),
 			When:   d.condition(f.Get("when"), at),
 			Say:    d.words(f.Need("say", "write what the model is told"), at),
 		})
 	}
 }
 
-func readStatus(n *yamlfile.Node) int {
+func (d *draft) readStatus(n *yamlfile.Node) int {
+	if b := d.tool.Call.Backend; b != nil && b.MCP != nil {
+		return readMCPStatus(n)
+	}
 	text := n.Text()
 	status, err := strconv.Atoi(text)
 	switch {

@@ -98,6 +98,8 @@ var library = sync.OnceValue(func() map[string]*builtin {
 	add("time", localTime, two)
 	add("format", format, shape{2, true})
 	add("double", toNumber, one)
+	add("within", within, two)
+	all["within"].result = alwaysBool
 	add("lists.range", count, one)
 	add("math.@min", extreme(-1), one, two)
 	add("math.@max", extreme(+1), one, two)

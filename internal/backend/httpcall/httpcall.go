@@ -1,28 +1,16 @@
-// Package httpcall calls backends over HTTP. It keeps the promise that one Send of an effect is at most one delivery,
-// which takes care: left to itself, net/http sends some requests twice.
+// Package httpcall calls backends over HTTP.
 package httpcall
 
 import (
-	"crypto/tls"
-	"encoding/base64"
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/backend/httponce"
 	"github.com/aval-gateway/aval/internal/catalog"
-)
-
-const (
-	maxIdleConnections = 1024
-	// An effect sent on a connection that the server is closing ends as unknown, so we close first. The least patient
-	// of the common servers wait two seconds.
-	maxIdleTime     = 1500 * time.Millisecond
-	maxReplyHeaders = 256 << 10
-	pingAfter       = 15 * time.Second
 )
 
 type client struct {
@@ -33,43 +21,26 @@ type client struct {
 	base    *url.URL // nil if the address is not one; then nothing is ever sent
 	prefix  string   // the base's escaped path, with no final slash
 	headers http.Header
-	secrets secrets
+	secrets backend.Secrets
 
-	transport *http.Transport
+	transport httponce.Transport
 }
 
 // New returns the backend that cfg.HTTP describes. It connects when it is first used.
 func New(cfg *catalog.Backend) backend.Backend {
 	c := &client{
-		name:     cfg.Name,
-		timeout:  cfg.Timeout,
-		maxReply: cfg.HTTP.MaxReply,
-		headers:  http.Header{"Accept": {"application/json"}, "User-Agent": {"aval"}},
-		transport: &http.Transport{
-			Proxy:                  refuseReplay,
-			DialContext:            (&net.Dialer{Timeout: cfg.Timeout}).DialContext,
-			TLSClientConfig:        &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(0)},
-			TLSHandshakeTimeout:    cfg.Timeout,
-			ForceAttemptHTTP2:      true,
-			HTTP2:                  &http.HTTP2Config{SendPingTimeout: pingAfter},
-			MaxIdleConnsPerHost:    maxIdleConnections,
-			IdleConnTimeout:        maxIdleTime,
-			MaxResponseHeaderBytes: maxReplyHeaders,
-		},
+		name:      cfg.Name,
+		timeout:   cfg.Timeout,
+		maxReply:  cfg.HTTP.MaxReply,
+		transport: httponce.New(cfg.Timeout),
 	}
 	base, err := url.Parse(cfg.HTTP.URL)
 	if err != nil {
 		return c
 	}
 	c.base, c.prefix = base, strings.TrimRight(base.EscapedPath(), "/")
-	if base.User != nil { // http.Client would do this, but RoundTrip does not
-		password, _ := base.User.Password()
-		c.headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(base.User.Username()+":"+password)))
-	}
-	for name, value := range cfg.HTTP.Headers {
-		c.headers.Set(name, value)
-	}
-	c.secrets = findSecrets(c.headers)
+	c.headers = httponce.Headers(base, cfg.HTTP.Headers)
+	c.secrets = backend.FindSecrets(c.headers)
 	return c
 }
 

@@ -1,4 +1,4 @@
-package httpcall
+package backend
 
 import (
 	"cmp"
@@ -16,17 +16,22 @@ const (
 	removed   = "[removed]"
 )
 
-// secrets are what a backend might echo and the model must not see. One that contains another comes before it.
-type secrets []string
+// Secrets are what a backend might echo and the model must not see. One that contains another comes before it.
+type Secrets []string
 
-// findSecrets takes each of a backend's headers for a credential, unless its name says otherwise.
-func findSecrets(headers http.Header) secrets {
-	var found secrets
+// FindSecrets takes each of a backend's headers for a credential, unless its name says otherwise.
+func FindSecrets(headers http.Header) Secrets {
+	var found Secrets
 	for name, values := range headers {
 		if !describesRequest(strings.ToLower(name)) {
 			found = append(append(found, values[0]), tokensIn(values[0])...)
 		}
 	}
+	return NewSecrets(found)
+}
+
+// NewSecrets keeps those values that are long enough to be told from chance.
+func NewSecrets(found []string) Secrets {
 	found = slices.DeleteFunc(found, func(s string) bool { return len(s) < minSecret })
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return slices.Compact(found)
@@ -56,15 +61,16 @@ func tokensIn(value string) []string {
 	return tokens
 }
 
-func (s secrets) withGrant(token string) secrets {
+// WithGrant adds the grant of one call.
+func (s Secrets) WithGrant(token string) Secrets {
 	if len(token) < minSecret {
 		return s
 	}
-	return append(secrets{token}, s...)
+	return append(Secrets{token}, s...)
 }
 
-// remove takes the secrets out of a parsed reply, where no JSON escape can hide them. It changes v.
-func (s secrets) remove(v any) any {
+// Remove takes the secrets out of a parsed reply, where no JSON escape can hide them. It changes v.
+func (s Secrets) Remove(v any) any {
 	switch v := v.(type) {
 	case string:
 		if s.in(v) {
@@ -76,12 +82,12 @@ func (s secrets) remove(v any) any {
 		}
 	case []any:
 		for i, item := range v {
-			v[i] = s.remove(item)
+			v[i] = s.Remove(item)
 		}
 	case map[string]any:
 		renamed := map[string]any{}
 		for key, item := range v {
-			v[key] = s.remove(item)
+			v[key] = s.Remove(item)
 			if s.in(key) {
 				renamed[s.removeFromText(key)] = v[key]
 				delete(v, key)
@@ -92,11 +98,11 @@ func (s secrets) remove(v any) any {
 	return v
 }
 
-func (s secrets) in(text string) bool {
+func (s Secrets) in(text string) bool {
 	return len(text) >= minSecret && slices.ContainsFunc(s, func(secret string) bool { return strings.Contains(text, secret) })
 }
 
-func (s secrets) removeFromText(text string) string {
+func (s Secrets) removeFromText(text string) string {
 	for _, secret := range s {
 		text = strings.ReplaceAll(text, secret, removed)
 	}

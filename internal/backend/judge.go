@@ -15,6 +15,7 @@ type Reply struct {
 	Result       any
 	Unread       action.Code // why there is no result, unless the body was empty
 	GrantRefusal string
+	Broken       action.Code // in a trial: NotSent, Timeout or ConnectionLost, if no reply comes
 	// FromTool marks an error that the tool itself reported, in a protocol that has no status for "not found".
 	FromTool bool
 }

@@ -16,12 +16,12 @@ func (c *client) Rehearse(call backend.Call, made backend.Reply) backend.Outcome
 	case err != nil, made.Broken == action.NotSent:
 		return backend.Outcome{Kind: backend.Failed, Code: action.NotSent}
 	case made.Broken != "":
-		return unsure(call, made.Broken)
+		return call.Unsure(made.Broken)
 	}
 	var body []byte
 	if made.Result != nil {
 		body = exact.Marshal(made.Result)
 	}
 	resp := &http.Response{StatusCode: made.Status, Body: io.NopCloser(bytes.NewReader(body))}
-	return judge(call, c.readReply(context.Background(), resp, ""))
+	return backend.Judge(call, c.readReply(context.Background(), resp, ""))
 }

@@ -65,22 +65,30 @@ func NewVerifier(cfg Config) *Verifier {
 // Verify checks the grant of a request, and uses it up. It reads the body and puts it back. Its error wraps a
 // [*Refusal].
 func (v *Verifier) Verify(r *http.Request) (Claims, error) {
-	c, err := v.signedClaims(r.Header.Values(Header))
+	return v.verify(r.Context(), r.Header.Values(Header), func() (string, error) {
+		body, err := v.readBody(r)
+		return Digest(r.Method, v.cfg.StrippedPrefix+requestURI(r), body), err
+	})
+}
+
+// verify asks for the request's digest only once the grant is known to be Aval's.
+func (v *Verifier) verify(ctx context.Context, tokens []string, digestOfRequest func() (string, error)) (Claims, error) {
+	c, err := v.signedClaims(tokens)
 	if err != nil {
 		return Claims{}, err
 	}
 	if c.Audience == "" || c.Audience != v.cfg.Audience {
 		return Claims{}, ErrWrongAudience
 	}
-	body, err := v.readBody(r)
+	digest, err := digestOfRequest()
 	if err != nil {
 		return Claims{}, err
 	}
-	if c.Digest != Digest(r.Method, v.cfg.StrippedPrefix+requestURI(r), body) {
+	if c.Digest != digest {
 		return Claims{}, ErrWrongRequest
 	}
 	// The clock comes after the body, or a slow sender could outwait the memory of a grant's first use.
-	if err := v.use(r.Context(), c); err != nil {
+	if err := v.use(ctx, c); err != nil {
 		return Claims{}, err
 	}
 	return c, nil

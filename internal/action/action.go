@@ -82,12 +82,19 @@ type Payload struct {
 	Target      string         `json:"target,omitempty"`
 	Say         string         `json:"say,omitempty"` // the catalogue's words for the status
 	Fallback    Fallback       `json:"fallback,omitzero"`
-	Result      jsontext.Value `json:"result,omitzero"`       // the part that the model may see
-	Remembered  exact.Object   `json:"remembered,omitzero"`   // for history()
+	Result      jsontext.Value `json:"result,omitzero"`     // the part that the model may see
+	Remembered  exact.Object   `json:"remembered,omitzero"` // for history()
+	Blocks      Blocks         `json:"blocks,omitzero"`
 	Differences []Difference   `json:"differences,omitempty"` // from the action that it replaces
 	Basis       *Basis         `json:"basis,omitempty"`
 	Notes       []Note         `json:"notes,omitempty"`
 	Messages    []Message      `json:"messages,omitempty"`
+}
+
+// Blocks are a whole result in the form in which an MCP tool gave it: text, images, sounds and resources.
+type Blocks struct {
+	Content      jsontext.Value `json:"content,omitzero" doc:"MCP's content blocks, from an MCP tool that returns all."`
+	Unstructured bool           `json:"unstructured,omitzero" doc:"The result was read from the text of those blocks."`
 }
 
 // A Fallback is what to offer if the action does not succeed.

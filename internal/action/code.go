@@ -16,6 +16,7 @@ const (
 	BadDestination   Code = "bad_destination"
 	OverLimit        Code = "over_limit"
 	TooMany          Code = "too_many"
+	Drifted          Code = "drifted" // an MCP server does not offer the pinned definition of the tool
 	TargetBusy       Code = "target_busy"
 )
 
@@ -33,6 +34,17 @@ const (
 	Changed        Code = "changed"
 	KeepsChanging  Code = "keeps_changing"
 )
+
+// What an MCP tool asked of its client. Aval gives none of it, since no rule would judge the exchange.
+const (
+	InputRequired    Code = "input_required"
+	NeedsSampling    Code = "needs_sampling"
+	NeedsElicitation Code = "needs_elicitation"
+	NeedsRoots       Code = "needs_roots"
+)
+
+// Capabilities names the capability of MCP clients that such a code is about.
+var Capabilities = map[Code]string{NeedsSampling: "sampling", NeedsElicitation: "elicitation", NeedsRoots: "roots"}
 
 // What became of a call to a backend.
 const (

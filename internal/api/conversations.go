@@ -7,11 +7,12 @@ import (
 )
 
 type opening struct {
-	Tenant    string     `json:"tenant,omitempty" doc:"Default: default."`
-	User      *gate.User `json:"user,omitempty" doc:"Leave it out for an anonymous visitor."`
-	Locale    string     `json:"locale,omitempty" doc:"Default: the catalogue's first." example:"fr"`
-	Timezone  string     `json:"timezone,omitempty" doc:"Default: the catalogue's." example:"Europe/Paris"`
-	Untrusted bool       `json:"untrusted,omitzero" doc:"The conversation starts with outside content."`
+	Tenant        string     `json:"tenant,omitempty" doc:"Default: default."`
+	User          *gate.User `json:"user,omitempty" doc:"Leave it out for an anonymous visitor."`
+	Locale        string     `json:"locale,omitempty" doc:"Default: the catalogue's first." example:"fr"`
+	Timezone      string     `json:"timezone,omitempty" doc:"Default: the catalogue's." example:"Europe/Paris"`
+	Untrusted     bool       `json:"untrusted,omitzero" doc:"The conversation starts with outside content."`
+	TrustedClient bool       `json:"trusted_client,omitzero" doc:"The MCP client shows forms to the user, never to the model, so their answers count as consent."`
 	Term
 }
 
@@ -38,7 +39,7 @@ func (a *API) conversationRoutes() {
 		}
 		return a.Gate.Open(r.Context(), r.caller, gate.Opening{
 			Tenant: r.body.Tenant, User: r.body.User, Locale: r.body.Locale, Timezone: r.body.Timezone, TTL: ttl,
-			Untrusted: r.body.Untrusted,
+			Untrusted: r.body.Untrusted, TrustedClient: r.body.TrustedClient,
 		})
 	})
 

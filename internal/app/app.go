@@ -68,7 +68,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := s.Gate.Load(ctx, cat); err != nil {
 		return nil, errors.Join(err, s.Store.Close())
 	}
-	s.chores = append(s.chores, s.Gate.Run, s.Gate.KeepFigures, s.followCatalog, s.announce)
+	s.chores = append(s.chores, s.Gate.Run, s.Gate.KeepFigures, s.Gate.WatchServers, s.followCatalog, s.announce)
 	s.addDoors()
 	return s, nil
 }

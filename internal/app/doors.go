@@ -5,6 +5,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/api"
 	"github.com/aval-gateway/aval/internal/door"
+	"github.com/aval-gateway/aval/internal/mcpserver"
 	"github.com/aval-gateway/aval/internal/widget"
 )
 
@@ -13,6 +14,7 @@ func (s *Server) addDoors() {
 		door.WriteJSON(w, []byte(`{"status":"ok"}`))
 	})
 	s.Mux.HandleFunc("GET /readyz", s.serveReady)
+	(&mcpserver.Server{Gate: s.Gate, Store: s.Store, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	(&api.API{Gate: s.Gate, Store: s.Store, Log: s.config.Log}).Register(s.Mux)
 }

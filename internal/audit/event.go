@@ -105,5 +105,7 @@ const (
 	KeyRevoked          Kind = "key_revoked"
 	Stopped             Kind = "stopped"
 	Resumed             Kind = "resumed"
+	ToolPinned          Kind = "tool_pinned" // its hash is that of the MCP server's definition
+	ToolDrifted         Kind = "tool_drifted"
 	CatalogLoaded       Kind = "catalog_loaded"
 )

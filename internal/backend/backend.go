@@ -7,6 +7,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/expr"
 )
 
@@ -32,8 +33,13 @@ type Call struct {
 	Request action.Request
 	Action  string // the action's id, which is an effect's idempotency key
 	// Grant mints the grant for the request with this digest.
-	Grant func(digest string) (string, error)
+	Grant    func(digest string) (string, error)
+	Pin      string         // for a [Publisher]: the digest of the definition that was checked
+	Progress func(Progress) // nil if nobody asked
 }
+
+// Progress is how far a call has come. It has no words, since no rule has judged them.
+type Progress struct{ Done, Total exact.Number }
 
 // IsEffect reports whether the call can change something, and so must not be delivered twice.
 func (call Call) IsEffect() bool { return call.Tool.Effect != action.Read }
@@ -56,6 +62,9 @@ type Outcome struct {
 	Result    any         // a value of package exact; nil if there is none
 	Untrusted bool        // the result holds outside content
 	Say       string      // the catalogue's words for a refusal that it lists
+
+	Content      []any // the blocks in which an MCP tool gave the result
+	Unstructured bool  // the result was read from their text
 }
 
 // Kind sorts outcomes by what is known of them.

@@ -66,6 +66,11 @@ var (
 // WriteJSON answers with a body that is JSON already.
 func WriteJSON(w http.ResponseWriter, body []byte) { write(w, http.StatusOK, jsonType, body) }
 
+// WriteJSONStatus is WriteJSON with another status.
+func WriteJSONStatus(w http.ResponseWriter, status int, body []byte) {
+	write(w, status, jsonType, body)
+}
+
 func write(w http.ResponseWriter, status int, contentType []string, body []byte) {
 	h := w.Header()
 	h["Content-Type"], h["Cache-Control"], h["X-Content-Type-Options"] = contentType, noStore, noSniff

@@ -14,6 +14,9 @@ func Marshal(v any) []byte {
 	return appendValue(make([]byte, 0, 128), v, Number.String)
 }
 
+// Append adds to out what Marshal would return.
+func Append(out []byte, v any) []byte { return appendValue(out, v, Number.String) }
+
 // ByValue is like Marshal, but numbers of equal value are written alike. It is for comparing, never for sending.
 func ByValue(v any) []byte {
 	return appendValue(make([]byte, 0, 128), v, plain)

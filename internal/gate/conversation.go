@@ -30,12 +30,13 @@ const (
 
 // An Opening is what the app says of a new conversation. Every field is optional.
 type Opening struct {
-	Tenant    string
-	User      *User // nil for an anonymous visitor
-	Locale    string
-	Timezone  string
-	TTL       time.Duration
-	Untrusted bool // it starts with outside content, such as a mail that came in
+	Tenant        string
+	User          *User // nil for an anonymous visitor
+	Locale        string
+	Timezone      string
+	TTL           time.Duration
+	Untrusted     bool // it starts with outside content, such as a mail that came in
+	TrustedClient bool // see [UserAtClient]
 }
 
 // A User is a person whom the app has verified.
@@ -70,7 +71,7 @@ func (g *Gate) Open(ctx context.Context, c *auth.Caller, o Opening) (*Ticket, er
 		return nil, &InputError{"timezone", "be an IANA time zone, such as Europe/Paris"}
 	}
 
-	conv := &store.Conversation{ID: action.NewID("conv", g.now())}
+	conv := &store.Conversation{ID: action.NewID("conv", g.now()), TrustedClient: o.TrustedClient}
 	conv.Ref = g.store.Keys.Digest("conversation", tenant, conv.ID)
 	conv.Subject = action.Subject{Tenant: tenant, Conversation: conv.ID, Locale: locale, Timezone: zone}
 	g.setUser(conv, o.User)

@@ -20,6 +20,7 @@ type outcome struct {
 	action     string
 	attempt    int
 	released   []byte
+	blocks     action.Blocks
 	remembered exact.Object
 	exposure   action.Exposure
 	request    string // the reference of the request that made the attempt
@@ -39,7 +40,7 @@ func (g *Gate) dispatch(ctx context.Context, a *action.Action, e *evaluation) *a
 	}
 	if o.Kind == backend.Succeeded {
 		if o.released = e.release(o.Result); o.released != nil {
-			o.exposure = e.exposureOf(o.Outcome)
+			o.blocks, o.exposure = e.releaseBlocks(o.Outcome), e.exposureOf(o.Outcome)
 		}
 		e.scope.Result = o.Result
 		o.remembered, _ = e.remember() // it has happened, whatever can be kept of it
@@ -59,7 +60,7 @@ func (o *outcome) succeed(tx *store.Tx, a *action.Action) error {
 		return nil
 	}
 	p := a.Edit()
-	p.Result, p.Remembered, a.Exposure = o.released, o.remembered, o.exposure
+	p.Result, p.Blocks, p.Remembered, a.Exposure = o.released, o.blocks, o.remembered, o.exposure
 	return tx.Expose(a.Conversation, a.Exposure)
 }
 

@@ -17,6 +17,7 @@ type edition struct {
 	*catalog.Catalog
 	connected map[string]backend.Backend
 	earlier   sync.Map // digest → *edition, for actions that were dispatched under another catalogue
+	agreed    sync.Map // *catalog.Tool → the *backend.Definition that was last found to be its pinned one
 }
 
 // Load puts a catalogue in force. What waits is judged by it at its re-check.

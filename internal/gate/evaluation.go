@@ -28,7 +28,8 @@ type evaluation struct {
 	user     string          // the pseudonym
 	since    int64           // the facts are newer than this event
 	shown    *action.Content // at a re-check, what was consented to
-	depth    int             // of read() within read()
+	progress func(backend.Progress)
+	depth    int // of read() within read()
 
 	// What it has found so far.
 	verdict   policy.Verdict
@@ -38,6 +39,7 @@ type evaluation struct {
 	content   action.Content
 	hash      string
 	letter    *action.Letter
+	pin       string
 	basis     *action.Basis
 	charges   []charge
 	overLimit string // the id of the limit that it is over
@@ -120,6 +122,9 @@ func (e *evaluation) resolve() (err error) {
 		return errNoBackend
 	}
 	e.content.Request, err = b.Resolve(e.tool, &e.scope)
+	if server, ok := b.(backend.Publisher); ok && err == nil {
+		e.pin, err = e.gate.checkPin(e.scope.Context, e.edition, server, e.tool)
+	}
 	return err
 }
 
@@ -136,7 +141,9 @@ func (e *evaluation) passed(err error) bool {
 	if bad, ok := errors.AsType[*backend.ArgumentError](err); ok {
 		return e.refuse(action.Block, action.InvalidArguments, i18n.Say(locale, "action.unsendable", "Name", bad.Name))
 	}
-	e.verdict.Cause = err
+	if e.verdict.Cause = err; errors.Is(err, errDrifted) {
+		return e.refuse(action.Suspend, action.Drifted, "")
+	}
 	return e.refuse(action.Suspend, action.CheckFailed, "")
 }
 

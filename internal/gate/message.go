@@ -41,6 +41,7 @@ var tellings = map[situation]telling{
 	{action.Suspended, ""}:                {words: "action.check_failed", next: action.NextRetry, fallback: true},
 	{action.Suspended, action.Stopped}:    {words: "action.stopped", next: action.NextHuman, fallback: true},
 	{action.Suspended, action.TooMany}:    {words: "limit.too_many", advice: "advice.stop", next: action.NextHuman, fallback: true},
+	{action.Suspended, action.Drifted}:    {words: "action.stopped", next: action.NextHuman, fallback: true},
 	{action.Suspended, action.TargetBusy}: {words: "action.target_busy", next: action.NextWait},
 
 	{action.Drafted, ""}: {words: "action.drafted"},

@@ -6,6 +6,7 @@ import (
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -15,6 +16,10 @@ type Proposal struct {
 	Arguments      any    // a value of package exact
 	RepeatOf       string // the earlier action that this one repeats on purpose
 	IdempotencyKey string
+
+	// For a door that speaks while the call is under way. Both are optional.
+	Named    func(id string) // is told the id that the action will have, if it is a new one
+	Progress func(backend.Progress)
 }
 
 // Propose judges a proposal and takes it as far as it can go without a person: to a refusal, a result, or a wait.
@@ -30,6 +35,9 @@ func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, 
 	e := g.evaluate(ctx, g.edition.Load(), a, &conv.Subject, p.Tool)
 	if err := e.readExposure(); err != nil {
 		return nil, err
+	}
+	if e.progress = p.Progress; p.Named != nil {
+		p.Named(a.ID)
 	}
 	if e.tool != nil && e.tool.Effect == action.Read && !e.tool.Internal {
 		return g.read(ctx, c, a, e, p.Arguments)

@@ -234,7 +234,7 @@ func (g *Gate) turnBack(ctx context.Context, tx *store.Tx, a *action.Action, e *
 		return expire(ctx, tx, a)
 	case action.Revoked:
 		return end(ctx, tx, nil, a, action.Cancelled, obstacle)
-	case action.Stopped, action.Paused, action.TargetBusy, action.CheckFailed:
+	case action.Stopped, action.Paused, action.TargetBusy, action.Drifted, action.CheckFailed:
 		return hold(ctx, tx, a, obstacle)
 	case action.Changed:
 		return g.askAgain(ctx, tx, a, e)

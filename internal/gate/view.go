@@ -29,6 +29,8 @@ type View struct {
 	ReplacedBy string         `json:"replaced_by,omitempty"`
 	Replayed   bool           `json:"replayed,omitzero" doc:"This is the stored answer to the same proposal."`
 
+	action.Blocks
+
 	Hash        string              `json:"hash,omitempty" doc:"For the user and staff: what their answer must name."`
 	Summary     *action.Summary     `json:"summary,omitempty" doc:"For the user and staff."`
 	Differences []action.Difference `json:"differences,omitempty" doc:"For the user and staff: from the action it replaces."`
@@ -49,7 +51,7 @@ func (g *Gate) view(c *auth.Caller, a *action.Action) *View {
 	}
 	v := &View{
 		ID: a.ID, Tool: a.Tool, Status: a.Status, Code: a.Code, Arguments: p.Given, Rules: a.Rules,
-		Warnings: p.Content.Warnings, Result: p.Result, Replaces: a.Replaces, ReplacedBy: a.ReplacedBy,
+		Warnings: p.Content.Warnings, Result: p.Result, Blocks: p.Blocks, Replaces: a.Replaces, ReplacedBy: a.ReplacedBy,
 	}
 	v.Message, v.Next = tell(a, p, localeOf(c, a), c.Party == auth.Agent)
 	if a.Status.Waiting() {

@@ -32,21 +32,30 @@ func (e *evaluation) send(ctx context.Context, notAfter time.Time) backend.Outco
 	e.scope.Context = ctx
 	who, config := e.scope.Subject, e.tool.Call.Backend
 	return e.edition.connected[config.Name].Send(ctx, backend.Call{
-		Tool: e.tool, Scope: &e.scope, Request: e.content.Request, Action: e.actionID,
+		Tool: e.tool, Scope: &e.scope, Request: e.content.Request, Action: e.actionID, Pin: e.pin, Progress: e.progress,
 		Grant: func(digest string) (string, error) {
-			now := e.gate.now()
-			expires := now.Add(grantLife)
-			if !notAfter.IsZero() && notAfter.Before(expires) {
-				expires = notAfter
-			}
-			keyID, key := e.gate.store.Keys.GrantKey()
-			return grant.Sign(keyID, key, grant.Claims{
+			return e.gate.sign(grant.Claims{
 				Audience: config.Audience, Tenant: who.Tenant, User: who.UserID, Verified: who.Verified,
 				Tool: e.tool.Name, Target: e.target, Action: e.actionID, Digest: digest,
-				ID: rand.Text(), IssuedAt: now, Expires: expires,
-			})
+			}, notAfter)
 		},
 	})
+}
+
+func (g *Gate) sign(claims grant.Claims, notAfter time.Time) (string, error) {
+	claims.ID, claims.IssuedAt = rand.Text(), g.now()
+	if claims.Expires = claims.IssuedAt.Add(grantLife); !notAfter.IsZero() && notAfter.Before(claims.Expires) {
+		claims.Expires = notAfter
+	}
+	keyID, key := g.store.Keys.GrantKey()
+	return grant.Sign(keyID, key, claims)
+}
+
+// OwnGrants mints the grants of the requests that Aval makes to a backend for itself. They name no user and no tool.
+func (g *Gate) OwnGrants(audience string) func(digest string) (string, error) {
+	return func(digest string) (string, error) {
+		return g.sign(grant.Claims{Audience: audience, Digest: digest}, time.Time{})
+	}
 }
 
 // Read answers read() in an expression. It skips the tool's rules, since its result never reaches the model.
@@ -103,4 +112,12 @@ func (e *evaluation) release(result any) []byte {
 		return nil
 	}
 	return exact.Marshal(released)
+}
+
+// releaseBlocks lets an MCP tool's own form of its result through, if the model may see all of it.
+func (e *evaluation) releaseBlocks(o backend.Outcome) action.Blocks {
+	if o.Content == nil || e.tool.Returns == nil || !e.tool.Returns.All {
+		return action.Blocks{}
+	}
+	return action.Blocks{Content: exact.Marshal(o.Content), Unstructured: o.Unstructured}
 }

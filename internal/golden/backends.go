@@ -4,6 +4,7 @@ import (
 	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/backend/httpcall"
 	"github.com/aval-gateway/aval/internal/backend/mailer"
+	"github.com/aval-gateway/aval/internal/backend/mcpcall"
 	"github.com/aval-gateway/aval/internal/catalog"
 )
 
@@ -11,6 +12,9 @@ import (
 func unconnected(config *catalog.Backend) backend.Backend {
 	if config.Mail != nil {
 		return mailer.New(config)
+	}
+	if config.MCP != nil {
+		return mcpcall.New(config, mcpcall.Options{})
 	}
 	return httpcall.New(config)
 }

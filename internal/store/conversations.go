@@ -18,7 +18,8 @@ type Conversation struct {
 	User       string `json:"-"`
 	FormerUser string `json:"former_user,omitempty"`
 
-	PausedBy []string `json:"paused_by,omitempty"` // the cases in which staff have taken it over
+	PausedBy      []string `json:"paused_by,omitempty"`     // the cases in which staff have taken it over
+	TrustedClient bool     `json:"trusted_client,omitzero"` // its MCP client may pass on the user's consent
 
 	AgentDigest string    `json:"-"`
 	UserDigest  string    `json:"-"`

@@ -11,6 +11,7 @@ import (
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/backend/httpcall"
+	"github.com/aval-gateway/aval/internal/backend/mcpcall"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/clock"
 	"github.com/aval-gateway/aval/internal/exact"
@@ -53,7 +54,12 @@ func (w World) Node(catalogYAML string) *World {
 	w.Store = storetest.Open(w.T, w.Options)
 	w.Gate = gate.New(gate.Options{
 		Store: w.Store, Env: w.env, PublicURL: "https://aval.example",
-		Connect: func(config *catalog.Backend) backend.Backend { return httpcall.New(config) },
+		Connect: func(config *catalog.Backend) backend.Backend {
+			if config.MCP != nil {
+				return mcpcall.New(config, mcpcall.Options{Grant: w.Gate.OwnGrants(config.Audience)})
+			}
+			return httpcall.New(config)
+		},
 	})
 	w.T.Cleanup(w.Gate.Close)
 	w.Load(catalogYAML)

@@ -132,3 +132,14 @@ func (a *Action) Expire() {
 func ConfirmationNeed() Need {
 	return Need{Quorum: 1, AnswerWithin: DefaultConfirmWithin, ValidFor: DefaultValidFor}
 }
+
+// Conversations returns the ids of the one that a was proposed in, and of any that it was confirmed in.
+func (a *Action) Conversations() []string {
+	ids := []string{a.Conversation}
+	for _, c := range a.Consents {
+		if c.Conversation != "" {
+			ids = append(ids, c.Conversation)
+		}
+	}
+	return ids
+}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"reflect"
 	"regexp"
@@ -25,6 +26,7 @@ type operation struct {
 
 	in, out reflect.Type // nil for no body
 	events  string       // for a stream, whose events carry out: what they are
+	files   []string     // for a download: the media types that it can have
 }
 
 func bodyType[T any]() reflect.Type {
@@ -88,6 +90,11 @@ func (a *API) describe() *huma.OpenAPI {
 		}
 		if op.out == nil {
 			described.Responses["204"] = &huma.Response{Description: "Done."}
+		} else if op.files != nil {
+			described.Responses["200"] = &huma.Response{Description: "The file.", Content: map[string]*huma.MediaType{}}
+			for _, mediaType := range op.files {
+				maps.Copy(described.Responses["200"].Content, content(mediaType, op.out))
+			}
 		} else if op.events != "" {
 			described.Responses["200"] = &huma.Response{Description: op.events, Content: content("text/event-stream", op.out)}
 		} else {

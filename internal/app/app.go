@@ -15,6 +15,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/door"
+	"github.com/aval-gateway/aval/internal/evidence"
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/oidc"
 	"github.com/aval-gateway/aval/internal/store"
@@ -32,6 +33,8 @@ type Config struct {
 	Watch  string           // the catalogue's path, if a change to its files is to reload it
 	Reload <-chan os.Signal // each value reloads the catalogue
 	OIDC   oidc.Config
+
+	Checkpoints string // a file or folder that gets a copy of each checkpoint
 }
 
 // A Server is a whole gateway.
@@ -39,10 +42,12 @@ type Server struct {
 	URL   string
 	Store *store.Store
 	Gate  *gate.Gate
+	Audit *evidence.Log
 	OIDC  *oidc.Provider // nil if there is none
 	Mux   *http.ServeMux // more routes can be added before Serve
 
 	config Config
+	copied int64                   // the event whose checkpoint was last copied outside
 	chores []func(context.Context) // each runs until its context ends
 
 	reloadRefused, catalogsDiffer atomic.Bool
@@ -59,7 +64,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{config: config, Mux: http.NewServeMux()}
 	s.URL = cmp.Or(config.PublicURL, "http://"+config.Listener.Addr().String())
-	config.Store.Log = config.Log
+	config.Store.Log, config.Store.Serving = config.Log, true
 	if s.Store, err = store.Open(ctx, config.Store); err != nil {
 		return nil, err
 	}
@@ -69,6 +74,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.Store.Close())
 	}
 	s.chores = append(s.chores, s.Gate.Run, s.Gate.KeepFigures, s.Gate.WatchServers, s.followCatalog, s.announce)
+	s.addEvidence()
 	s.addDoors()
 	return s, nil
 }
@@ -106,5 +112,6 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	stop()
 	running.Wait()
+	s.checkpointAtShutdown()
 	return errors.Join(err, s.Store.Close())
 }

@@ -26,7 +26,12 @@ type commands struct {
 	Keys keysCommand `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
 
 	Audit auditCommand `cmd:"" help:"List, explain, verify and export the audit log."`
-	Users usersCommand `cmd:"" help:"Manage the people who log in to the console."`
+	Erase eraseCommand `cmd:"" help:"Delete what is kept about one user."`
+
+	Backup   backupCommand   `cmd:"" help:"Copy the data to one file, also while the server runs."`
+	Restore  restoreCommand  `cmd:"" help:"Make a data directory from a backup."`
+	Restored restoredCommand `cmd:"" help:"Make data safe to serve after PostgreSQL, or a disk snapshot, was restored."`
+	Users    usersCommand    `cmd:"" help:"Manage the people who log in to the console."`
 
 	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`
 	Resume  resumeCommand  `cmd:"" help:"Lift the stop switch."`

@@ -17,6 +17,7 @@ type keysCommand struct {
 	Create keysCreateCommand `cmd:"" help:"Make a key, and print it. It cannot be shown again."`
 	List   keysListCommand   `cmd:"" help:"List the keys, without their secrets."`
 	Revoke keysRevokeCommand `cmd:"" help:"End a key at once."`
+	Rotate keysRotateCommand `cmd:"" help:"Replace Aval's own signing and encryption keys. Nothing is lost."`
 }
 
 type keysCreateCommand struct {

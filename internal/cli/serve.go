@@ -19,6 +19,8 @@ type serveCommand struct {
 	PublicURL string `env:"AVAL_PUBLIC_URL" placeholder:"URL" help:"Where people reach Aval, for links. Default: the listening address."`
 	NoWatch   bool   `env:"AVAL_NO_WATCH" help:"Reload the catalogue only on SIGHUP, not when its files change."`
 
+	Checkpoints string `env:"AVAL_CHECKPOINTS" placeholder:"PATH" help:"A folder or file, best on another machine, that gets each checkpoint of the log."`
+
 	OIDC oidcFlags `embed:"" prefix:"oidc-" envprefix:"AVAL_OIDC_" group:"Login through OpenID Connect"`
 }
 
@@ -39,7 +41,7 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 	server, err := app.New(ctx, app.Config{
 		Catalog: func() (*catalog.Catalog, error) { return catalog.Load(c.Config, os.LookupEnv) },
 		Env:     os.LookupEnv, Store: c.options(), Listener: listener, PublicURL: c.PublicURL, Log: log,
-		Watch: watch, Reload: hangUp,
+		Watch: watch, Reload: hangUp, Checkpoints: c.Checkpoints,
 		OIDC: oidc.Config(c.OIDC),
 	})
 	if err != nil {

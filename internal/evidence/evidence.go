@@ -21,6 +21,9 @@ type Log struct {
 
 	signing sync.Mutex
 	signed  []audit.Statement // the last checkpoint made here, which holds even if the stored ones are deleted
+
+	sweeping sync.Mutex
+	scrubbed bool // nothing that was deleted is left in the files
 }
 
 // New returns the log of s.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -46,7 +47,9 @@ func sharedGroups(p *store.Principal, groups []string) []string {
 // checkNotOwn refuses a member of staff who is the action's user, or who logged in to its conversation later.
 func checkNotOwn(r store.Reader, p *store.Principal, a *action.Action) error {
 	conv, err := r.Conversation(a.Conversation)
-	if err != nil {
+	if errors.Is(err, store.ErrNotFound) && !a.Status.Open() {
+		return nil // retention or erasure has deleted it, and there is nothing left to decide
+	} else if err != nil {
 		return err
 	}
 	if user := conv.Subject.UserID; samePerson(p.Name, user) || p.Subject == user || samePerson(p.UserID, user) {

@@ -116,7 +116,7 @@ func (g *Gate) NameUser(ctx context.Context, c *auth.Caller, id string, user Use
 // Revoke ends a conversation for good, and cancels all that was proposed or confirmed in it and not yet dispatched.
 func (g *Gate) Revoke(ctx context.Context, c *auth.Caller, id string) error {
 	err := g.changeConversation(ctx, c, id, audit.ConversationRevoked, func(tx *store.Tx, conv *store.Conversation) error {
-		conv.Revoked = true
+		markRevoked(conv, tx.Now)
 		for _, user := range conv.Users() {
 			open, err := tx.OpenOfUser(user)
 			if err != nil {
@@ -137,6 +137,11 @@ func (g *Gate) Revoke(ctx context.Context, c *auth.Caller, id string) error {
 		return nil
 	}
 	return err
+}
+
+// markRevoked also brings the conversation's end forward, since retention counts from there.
+func markRevoked(conv *store.Conversation, now time.Time) {
+	conv.Revoked, conv.ExpiresAt = true, earliest(conv.ExpiresAt, now)
 }
 
 func (g *Gate) changeConversation(

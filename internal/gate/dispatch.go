@@ -89,7 +89,8 @@ func (g *Gate) recordOutcome(o *outcome) (a *action.Action, err error) {
 			if err := o.succeed(tx, a); err != nil {
 				return err
 			}
-		case o.Kind == backend.Failed && a.Attempts == 1: // the refusal of a resend says nothing of the first attempt
+		case o.Kind == backend.Failed && a.Attempts == 1 && a.Code != action.Restored:
+			// A refusal says nothing of another attempt: one before a resend, or one that a restore has lost.
 			if a.End(action.Failed, o.Code); o.Say != "" {
 				a.Edit().Say = o.Say
 			}

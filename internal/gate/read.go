@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -56,6 +57,10 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 			}
 		}
 		if kept {
+			// Its user may have been erased while the backend answered.
+			if conv, err := tx.Conversation(a.Conversation); err != nil || conv.Revoked {
+				return cmp.Or(err, auth.ErrCredential)
+			}
 			return tx.Save(a, ev)
 		}
 		return tx.Append(ev)

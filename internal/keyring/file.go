@@ -85,7 +85,7 @@ func Create(dir string) (*Ring, error) {
 	return Open(dir)
 }
 
-// Rotate adds new sealing, grant and checkpoint keys, and uses them from now on. The old ones are kept.
+// Rotate adds new sealing, grant and checkpoint keys, and uses them unless Use has chosen others. The old ones are kept.
 func (r *Ring) Rotate() error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
@@ -131,9 +131,16 @@ func (r *Ring) reload() error {
 	return nil
 }
 
-func read(dir string) (secrets, error) {
+// Extends reports whether the file at path is a copy of this ring, from now or from before some rotations.
+func (r *Ring) Extends(path string) bool {
+	old, err := readFile(path)
+	return err == nil && r.keys.Load().follows(old)
+}
+
+func read(dir string) (secrets, error) { return readFile(filepath.Join(dir, FileName)) }
+
+func readFile(path string) (secrets, error) {
 	var s secrets
-	path := filepath.Join(dir, FileName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, fmt.Errorf("%s: %w", path, ErrMissing)
@@ -163,7 +170,7 @@ func write(dir string, s secrets) error {
 		err = os.Rename(f.Name(), filepath.Join(dir, FileName))
 	}
 	if err == nil {
-		err = syncDir(dir)
+		err = SyncDir(dir)
 	}
 	if err != nil {
 		return fmt.Errorf("writing the key file: %w", err)
@@ -187,7 +194,7 @@ func makePrivateDir(dir string) error {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
-		return syncDir(filepath.Dir(filepath.Clean(dir)))
+		return SyncDir(filepath.Dir(filepath.Clean(dir)))
 	}
 	// A directory that holds other things is not ours to close, and a mounted volume may not let us. The file is
 	// private either way.
@@ -197,7 +204,8 @@ func makePrivateDir(dir string) error {
 	return err
 }
 
-func syncDir(dir string) error {
+// SyncDir puts the names in a directory on disk.
+func SyncDir(dir string) error {
 	if runtime.GOOS == "windows" { // which cannot sync a directory
 		return nil
 	}

@@ -1,7 +1,7 @@
 // Package keyring holds Aval's secrets, in one file of the data directory and so outside the database.
 //
 // The key for digests never changes, since the log must stay searchable by them. The keys that seal payloads, sign
-// grants and sign checkpoints come in generations: the newest is used, and none is ever dropped, so rotating loses
+// grants and sign checkpoints come in generations: one is in use, and none is ever dropped, so rotating loses
 // nothing.
 package keyring
 
@@ -35,6 +35,7 @@ type Ring struct {
 
 	changing sync.Mutex
 	keys     atomic.Pointer[keys]
+	choice   atomic.Pointer[choice] // nil for the newest generation
 }
 
 // keys are one version of the file, ready for use. They never change.
@@ -87,7 +88,41 @@ func newGeneration(seed []byte, logName string) *generation {
 
 func (r *Ring) generations() []*generation { return r.keys.Load().generations }
 
-func (r *Ring) current() *generation { return r.generations()[0] }
+// A choice is the generation in use, and the oldest whose grant key is still published.
+type choice struct{ current, oldest *generation }
+
+func (r *Ring) current() *generation {
+	if c := r.choice.Load(); c != nil {
+		return c.current
+	}
+	return r.generations()[0]
+}
+
+// Use keeps to one generation, whatever is added later, and withdraws the grant keys from before oldest. Both must
+// be among IDs.
+func (r *Ring) Use(id, oldest string) {
+	r.choice.Store(&choice{r.named(id), r.named(oldest)})
+}
+
+func (r *Ring) named(id string) *generation {
+	for _, g := range r.generations() {
+		if g.name == id {
+			return g
+		}
+	}
+	return nil
+}
+
+// IDs names the generations, newest first. They are no secret.
+func (r *Ring) IDs() (ids []string) {
+	for _, g := range r.generations() {
+		ids = append(ids, g.name)
+	}
+	return ids
+}
+
+// NewestID names the generation that was added last.
+func (r *Ring) NewestID() string { return r.generations()[0].name }
 
 // Fingerprint identifies the ring across rotations. It is no secret.
 func (r *Ring) Fingerprint() string { return r.fingerprint }
@@ -98,11 +133,14 @@ func (r *Ring) GrantKey() (id string, key ed25519.PrivateKey) {
 	return g.name, g.grant
 }
 
-// GrantKeys returns the public half of every grant key, by id.
+// GrantKeys returns the public half of every grant key that is not withdrawn, by id.
 func (r *Ring) GrantKeys() map[string]ed25519.PublicKey {
 	public := map[string]ed25519.PublicKey{}
 	for _, g := range r.generations() {
 		public[g.name] = g.grant.Public().(ed25519.PublicKey)
+		if c := r.choice.Load(); c != nil && c.oldest.name == g.name {
+			break
+		}
 	}
 	return public
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 
 	"golang.org/x/crypto/chacha20poly1305"
 )
@@ -65,6 +64,4 @@ func (r *Ring) generation(id []byte) *generation {
 func (r *Ring) SealingKeyID() string { return r.current().name }
 
 // HasSealingKey reports whether the ring, as last loaded, holds the key with this id.
-func (r *Ring) HasSealingKey(id string) bool {
-	return slices.ContainsFunc(r.generations(), func(g *generation) bool { return g.name == id })
-}
+func (r *Ring) HasSealingKey(id string) bool { return r.named(id) != nil }

@@ -9,7 +9,8 @@ func (tx *Tx) KeepCatalog(digest string, sources any, ev audit.Event) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.exec(`INSERT INTO catalogs (digest, sealed) VALUES ($1, $2) ON CONFLICT (digest) DO NOTHING`, digest, sealed)
+	_, err = tx.exec(`INSERT INTO catalogs (digest, sealed, used_at) VALUES ($1, $2, $3)
+		ON CONFLICT (digest) DO UPDATE SET used_at = $3`, digest, sealed, micros(tx.Now))
 	if err != nil {
 		return err
 	}

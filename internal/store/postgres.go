@@ -45,6 +45,9 @@ func openPostgres(opts Options) (*sql.DB, error) {
 		// Every other setting waits for the disk; some wait for replicas too, and are kept.
 		_, err := conn.Exec(ctx,
 			`SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+		if err == nil && opts.Serving {
+			_, err = conn.Exec(ctx, `SELECT pg_advisory_lock_shared(`+servingKey+`)`)
+		}
 		return err
 	}))
 	const connections = 10

@@ -35,6 +35,8 @@ type Options struct {
 	Existing bool
 	// Scratch is for trials: the database is in memory, the keys are made up, and both are lost on Close.
 	Scratch bool
+	// Serving marks the store of a server. Alone refuses to open while there is one, and keeps any from starting.
+	Serving, Alone bool
 	// Log is told when the store can no longer write, and when it can again.
 	Log *slog.Logger
 	// Intercept is for trials: it stands between every change and the database, to delay or fail it. An error that is
@@ -48,6 +50,7 @@ type Store struct {
 	Now  func() time.Time
 
 	scratch  bool
+	leave    func() // lets go of the lock for Serving or Alone
 	engine   *engine
 	db       *sql.DB
 	prepared sync.Map // of the readers: query → *sql.Stmt
@@ -82,7 +85,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 		return nil, err
 	}
 	if err := s.setUp(ctx, opts); err != nil {
-		return nil, errors.Join(err, s.db.Close())
+		return nil, errors.Join(err, s.closeDB())
 	}
 	s.workers.Go((&writer{store: s}).run)
 	opened := s.Seq()
@@ -91,7 +94,10 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 }
 
 // setUp holds a lock throughout, since nodes and commands can start together.
-func (s *Store) setUp(ctx context.Context, opts Options) error {
+func (s *Store) setUp(ctx context.Context, opts Options) (err error) {
+	if s.leave, err = s.takePlace(ctx, opts); err != nil {
+		return err
+	}
 	unlock, err := s.engine.lock(ctx, s.db, opts)
 	if err != nil {
 		return fmt.Errorf("opening the database: %w", err)
@@ -101,6 +107,9 @@ func (s *Store) setUp(ctx context.Context, opts Options) error {
 		return err
 	}
 	if err := s.openKeyring(ctx, opts); err != nil {
+		return err
+	}
+	if err := s.FollowKeys(ctx); err != nil {
 		return err
 	}
 	head, err := s.Read(ctx).Head()
@@ -121,5 +130,12 @@ func (s *Store) Close() error {
 	}
 	s.closing.Unlock()
 	s.workers.Wait()
+	return s.closeDB()
+}
+
+func (s *Store) closeDB() error {
+	if s.leave != nil {
+		s.leave()
+	}
 	return s.db.Close()
 }

@@ -106,6 +106,12 @@ func (a *API) describe() *huma.OpenAPI {
 }
 
 func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if strings.HasSuffix(t.PkgPath(), "/audit") || strings.HasSuffix(t.PkgPath(), "/evidence") {
+		return "Audit" + t.Name() // their plain names, such as Event and Rights, are other things' too
+	}
 	if name := huma.DefaultSchemaNamer(t, hint); name != "View" {
 		return name
 	}

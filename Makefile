@@ -1,4 +1,4 @@
-.PHONY: build test lint bench
+.PHONY: build test lint bench dist
 
 build:
 	CGO_ENABLED=0 go build -o aval ./cmd/aval
@@ -24,3 +24,6 @@ lint: e2e/node_modules
 # For example: make bench BENCH="-suite growth". See docs/speed.md.
 bench:
 	go run ./bench $(BENCH)
+
+dist:
+	deploy/dist.sh

@@ -85,6 +85,7 @@ type Payload struct {
 	Result      jsontext.Value `json:"result,omitzero"`     // the part that the model may see
 	Remembered  exact.Object   `json:"remembered,omitzero"` // for history()
 	Blocks      Blocks         `json:"blocks,omitzero"`
+	Trace       string         `json:"trace,omitempty"`       // the proposal's traceparent
 	Differences []Difference   `json:"differences,omitempty"` // from the action that it replaces
 	Basis       *Basis         `json:"basis,omitempty"`
 	Notes       []Note         `json:"notes,omitempty"`

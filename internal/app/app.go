@@ -2,12 +2,13 @@
 package app
 
 import (
-	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/oidc"
 	"github.com/aval-gateway/aval/internal/store"
+	"github.com/aval-gateway/aval/internal/telemetry"
 )
 
 // Config is all that a server needs.
@@ -30,6 +32,11 @@ type Config struct {
 	PublicURL string // the listener's address by default
 	Log       *slog.Logger
 
+	TLSCert, TLSKey string // PEM files
+	TrustedProxies  []netip.Prefix
+	MetricsListener net.Listener // nil for no metrics
+	TraceCollector  string
+
 	Watch  string           // the catalogue's path, if a change to its files is to reload it
 	Reload <-chan os.Signal // each value reloads the catalogue
 	OIDC   oidc.Config
@@ -39,16 +46,19 @@ type Config struct {
 
 // A Server is a whole gateway.
 type Server struct {
-	URL   string
-	Store *store.Store
-	Gate  *gate.Gate
-	Audit *evidence.Log
-	OIDC  *oidc.Provider // nil if there is none
-	Mux   *http.ServeMux // more routes can be added before Serve
+	Address string // the listener's URL
+	URL     string // where people reach it
+	Store   *store.Store
+	Gate    *gate.Gate
+	Audit   *evidence.Log
+	OIDC    *oidc.Provider // nil if there is none
+	Mux     *http.ServeMux // more routes can be added before Serve
 
-	config Config
-	copied int64                   // the event whose checkpoint was last copied outside
-	chores []func(context.Context) // each runs until its context ends
+	config    Config
+	tls       *tls.Config
+	telemetry telemetry.Telemetry
+	copied    int64                   // the event whose checkpoint was last copied outside
+	chores    []func(context.Context) // each runs until its context ends
 
 	reloadRefused, catalogsDiffer atomic.Bool
 }
@@ -63,13 +73,18 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, Mux: http.NewServeMux()}
-	s.URL = cmp.Or(config.PublicURL, "http://"+config.Listener.Addr().String())
-	config.Store.Log, config.Store.Serving = config.Log, true
-	if s.Store, err = store.Open(ctx, config.Store); err != nil {
+	if err := s.findAddresses(); err != nil {
+		return nil, err
+	}
+	if err := s.observe(ctx); err != nil {
+		return nil, err
+	}
+	s.config.Store.Log, s.config.Store.Serving = config.Log, true
+	if s.Store, err = store.Open(ctx, s.config.Store); err != nil {
 		return nil, err
 	}
 	s.OIDC = oidc.New(config.OIDC, s.Store.Keys, s.Store.Now)
-	s.Gate = gate.New(gate.Options{Store: s.Store, Connect: s.connect, Env: config.Env, PublicURL: s.URL, Log: config.Log})
+	s.Gate = gate.New(gate.Options{Store: s.Store, Connect: s.connect, Env: config.Env, PublicURL: s.URL, Log: config.Log, Telemetry: &s.telemetry})
 	if err := s.Gate.Load(ctx, cat); err != nil {
 		return nil, errors.Join(err, s.Store.Close())
 	}
@@ -87,7 +102,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	server := &http.Server{
-		Handler:           door.Referenced(door.AllowOrigins(s.origins, s.Mux)),
+		Handler:           behindProxies(s.config.TrustedProxies, door.Referenced(door.AllowOrigins(s.origins, s.telemetry.Requests(s.Mux)))),
 		BaseContext:       func(net.Listener) context.Context { return ctx }, // so that waits and streams end
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
@@ -106,7 +121,13 @@ func (s *Server) Serve(ctx context.Context) error {
 		s.Gate.Close()
 		time.AfterFunc(drainPatience, giveUp)
 	})
-	err := server.Serve(s.config.Listener)
+	defer s.telemetry.Close()
+	var err error
+	if server.TLSConfig = s.tls; s.tls != nil {
+		err = server.ServeTLS(s.config.Listener, "", "")
+	} else {
+		err = server.Serve(s.config.Listener)
+	}
 	if errors.Is(err, http.ErrServerClosed) {
 		err = nil
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/aval-gateway/aval/internal/catalog"
 )
@@ -36,6 +37,9 @@ type commands struct {
 	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`
 	Resume  resumeCommand  `cmd:"" help:"Lift the stop switch."`
 	Resolve resolveCommand `cmd:"" help:"End an action whose outcome is unknown."`
+
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+	Completion completionCommand `cmd:"" help:"Print the line that gives a shell completion."`
 }
 
 // The exit codes.
@@ -64,7 +68,8 @@ func Main() int {
 		kong.Name("aval"),
 		kong.Description("The model proposes, Aval decides, a person consents, the effect happens once, the log proves it."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(term))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(term), kong.Resolvers(fromFiles))
+	kongplete.Complete(parser) // if a shell is asking, this answers and exits
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"context"
-	"log/slog"
+	"net"
+	"net/netip"
 	"os"
 	"os/signal"
 	"syscall"
@@ -18,6 +19,13 @@ type serveCommand struct {
 	Listen    string `default:"127.0.0.1:8080" env:"AVAL_LISTEN" placeholder:"ADDR" help:"Where to listen (default: ${default})."`
 	PublicURL string `env:"AVAL_PUBLIC_URL" placeholder:"URL" help:"Where people reach Aval, for links. Default: the listening address."`
 	NoWatch   bool   `env:"AVAL_NO_WATCH" help:"Reload the catalogue only on SIGHUP, not when its files change."`
+	logFlags
+
+	TLSCert        string         `env:"AVAL_TLS_CERT" and:"tls" placeholder:"FILE" help:"Serve HTTPS with this PEM certificate chain."`
+	TLSKey         string         `env:"AVAL_TLS_KEY" and:"tls" placeholder:"FILE" help:"Its private key."`
+	TrustedProxy   []netip.Prefix `env:"AVAL_TRUSTED_PROXY" placeholder:"CIDR" help:"Believe X-Forwarded-For from these networks."`
+	MetricsListen  string         `env:"AVAL_METRICS_LISTEN" placeholder:"ADDR" help:"Serve Prometheus metrics at /metrics there."`
+	TraceCollector string         `env:"AVAL_TRACE_COLLECTOR" placeholder:"URL" help:"Send traces to this OTLP/HTTP collector."`
 
 	Checkpoints string `env:"AVAL_CHECKPOINTS" placeholder:"PATH" help:"A folder or file, best on another machine, that gets each checkpoint of the log."`
 
@@ -37,16 +45,27 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 		return err
 	}
 	defer listener.Close()
-	log := slog.New(slog.NewTextHandler(term.err, nil))
+	var metrics net.Listener
+	if c.MetricsListen != "" {
+		if metrics, err = net.Listen("tcp", c.MetricsListen); err != nil {
+			return err
+		}
+		defer metrics.Close()
+	}
+	log := c.logger(term.err)
 	server, err := app.New(ctx, app.Config{
-		Catalog: func() (*catalog.Catalog, error) { return catalog.Load(c.Config, os.LookupEnv) },
-		Env:     os.LookupEnv, Store: c.options(), Listener: listener, PublicURL: c.PublicURL, Log: log,
+		Catalog: func() (*catalog.Catalog, error) { return catalog.Load(c.Config, term.env) },
+		Env:     term.env, Store: c.options(), Listener: listener, PublicURL: c.PublicURL, Log: log,
+		TLSCert: c.TLSCert, TLSKey: c.TLSKey, TrustedProxies: c.TrustedProxy, MetricsListener: metrics, TraceCollector: c.TraceCollector,
 		Watch: watch, Reload: hangUp, Checkpoints: c.Checkpoints,
 		OIDC: oidc.Config(c.OIDC),
 	})
 	if err != nil {
 		return err
 	}
-	log.Info("serving", "address", "http://"+listener.Addr().String(), "tools", len(server.Gate.Catalog().Tools))
+	if metrics != nil {
+		log.Info("metrics", "at", "http://"+metrics.Addr().String()+"/metrics")
+	}
+	log.Info("serving", "address", server.Address, "tools", len(server.Gate.Catalog().Tools))
 	return server.Serve(ctx)
 }

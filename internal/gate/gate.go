@@ -10,6 +10,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -24,6 +25,7 @@ import (
 	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/store"
+	"github.com/aval-gateway/aval/internal/telemetry"
 )
 
 // Options are what a Gate works with. Only the Store is needed for what calls no backend, such as the stop switch.
@@ -33,6 +35,7 @@ type Options struct {
 	Env       catalog.Env // fills in an earlier catalogue, when an action outlives its backend
 	PublicURL string      // where people reach Aval
 	Log       *slog.Logger
+	Telemetry *telemetry.Telemetry
 	Serial    bool             // for trials: Step takes its actions in turn, so that a history can be replayed
 	Witness   func(*Judgement) // for trials: is shown each evaluation, perhaps inside a transaction
 }
@@ -44,6 +47,7 @@ type Gate struct {
 	env       catalog.Env
 	publicURL string
 	log       *slog.Logger
+	telemetry *telemetry.Telemetry
 	serial    bool
 	witness   func(*Judgement)
 
@@ -67,6 +71,7 @@ func New(opts Options) *Gate {
 		publicURL: strings.TrimSuffix(opts.PublicURL, "/"), log: opts.Log, serial: opts.Serial,
 		witness: opts.Witness,
 	}
+	g.telemetry = cmp.Or(opts.Telemetry, new(telemetry.Telemetry))
 	if g.log == nil {
 		g.log = slog.New(slog.DiscardHandler)
 	}

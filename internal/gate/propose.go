@@ -8,6 +8,7 @@ import (
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/store"
+	"github.com/aval-gateway/aval/internal/telemetry"
 )
 
 // A Proposal is a tool call that a model wants to make.
@@ -179,6 +180,7 @@ func (s *submission) open(ctx context.Context, tx *store.Tx) error {
 		return err
 	}
 	advance(a, tx.Now)
+	a.Payload.Trace = telemetry.Traceparent(ctx)
 	a.RepeatKey = s.repeatKeys[0]
 	return tx.SetAlias(a.RepeatKey, store.Alias{Action: a.ID, RepeatKey: a.RepeatKey})
 }

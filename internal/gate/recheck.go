@@ -11,6 +11,7 @@ import (
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/store"
+	"github.com/aval-gateway/aval/internal/telemetry"
 )
 
 const (
@@ -45,6 +46,7 @@ func (g *Gate) runNow(ctx context.Context, a *action.Action) *action.Action {
 // run checks an approved action again, or an unknown one that may be sent again, and dispatches it if all is well. It
 // returns the last state that is known to be stored.
 func (g *Gate) run(ctx context.Context, a *action.Action) (*action.Action, error) {
+	ctx = telemetry.Resume(ctx, a.Payload.Trace)
 	for range 3 {
 		e, err := g.recheck(ctx, a)
 		if err != nil {

@@ -24,13 +24,15 @@ const (
 var errNoBackend = errors.New("the backend is no longer configured")
 
 // send makes the resolved call, with a grant for exactly those bytes that ends no later than notAfter, if that is set.
-func (e *evaluation) send(ctx context.Context, notAfter time.Time) backend.Outcome {
+func (e *evaluation) send(ctx context.Context, notAfter time.Time) (outcome backend.Outcome) {
 	// An effect has its record already.
 	if e.tool.Effect == action.Read && e.gate.store.Failure() != nil {
 		return backend.Outcome{Kind: backend.Failed, Code: action.NotSent}
 	}
 	e.scope.Context = ctx
 	who, config := e.scope.Subject, e.tool.Call.Backend
+	ctx, done := e.gate.telemetry.Call(ctx, config.Name, e.tool.Name, e.actionID)
+	defer func() { done(string(outcome.Code)) }()
 	return e.edition.connected[config.Name].Send(ctx, backend.Call{
 		Tool: e.tool, Scope: &e.scope, Request: e.content.Request, Action: e.actionID, Pin: e.pin, Progress: e.progress,
 		Grant: func(digest string) (string, error) {

@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/aval-gateway/aval/internal/action"
+)
 
 // Count adds one to a counter, and returns its new value. It starts again from zero a window after its first count.
 func (tx *Tx) Count(name string, window time.Duration) (int, error) {
@@ -19,6 +23,11 @@ func (r Reader) CountOpen(user string) (int, error) {
 // CountOpenAnonymous returns how many open actions a tenant's anonymous visitors have between them.
 func (r Reader) CountOpenAnonymous(tenant string) (int, error) {
 	return one(r, value[int], `SELECT count(*) FROM actions WHERE tenant = $1 AND anonymous = 1 AND is_open = 1`, tenant)
+}
+
+// CountOpenIn returns how many actions have an open status.
+func (r Reader) CountOpenIn(status action.Status) (int, error) {
+	return one(r, value[int], `SELECT count(*) FROM actions WHERE is_open = 1 AND status = $1`, string(status))
 }
 
 // ForgetSpentCounts deletes the counters and the uses of limits that no longer count.

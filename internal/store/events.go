@@ -16,6 +16,9 @@ func (tx *Tx) Append(ev audit.Event) error {
 	if err != nil {
 		return fmt.Errorf("a %s event cannot be stored", ev.Kind)
 	}
+	if tx.store.committed != nil {
+		tx.appended = append(tx.appended, ev)
+	}
 	var actionID any
 	if ev.Action != "" {
 		actionID = ev.Action

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/keyring"
 )
 
@@ -39,6 +40,8 @@ type Options struct {
 	Serving, Alone bool
 	// Log is told when the store can no longer write, and when it can again.
 	Log *slog.Logger
+	// Committed is told of each transaction that is on disk, on the writer's goroutine.
+	Committed func(events []audit.Event, began time.Time)
 	// Intercept is for trials: it stands between every change and the database, to delay or fail it. An error that is
 	// ErrUnavailable counts as an outage.
 	Intercept func(change func(*Tx) error, write func(func(*Tx) error) error) error
@@ -49,11 +52,12 @@ type Store struct {
 	Keys *keyring.Ring
 	Now  func() time.Time
 
-	scratch  bool
-	leave    func() // lets go of the lock for Serving or Alone
-	engine   *engine
-	db       *sql.DB
-	prepared sync.Map // of the readers: query → *sql.Stmt
+	scratch   bool
+	leave     func() // lets go of the lock for Serving or Alone
+	engine    *engine
+	db        *sql.DB
+	prepared  sync.Map // of the readers: query → *sql.Stmt
+	committed func([]audit.Event, time.Time)
 
 	writes   chan *write
 	closing  sync.RWMutex // held to send on writes
@@ -74,6 +78,7 @@ func Open(ctx context.Context, opts Options) (*Store, error) {
 	s := &Store{Now: opts.Now, engine: sqlite, writes: make(chan *write, maxBatch), quit: make(chan struct{})}
 	s.log, s.intercept = cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), opts.Intercept
 	s.scratch = opts.Scratch
+	s.committed = opts.Committed
 	if s.Now == nil {
 		s.Now = time.Now
 	}

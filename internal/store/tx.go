@@ -22,8 +22,9 @@ type Tx struct {
 // inBatch is what a transaction holds in memory until it commits. Its slices only grow, so a copy is a savepoint.
 type inBatch struct {
 	head     audit.Head
-	events   []any    // the columns of the rows to insert
-	touched  []string // what watchers are to be told of
+	events   []any         // the columns of the rows to insert
+	appended []audit.Event // the same, if the store is to tell of them
+	touched  []string      // what watchers are to be told of
 	newEpoch bool
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"time"
 )
 
 // maxBatch is the most writes that share one commit.
@@ -102,6 +103,7 @@ func (w *writer) commit() error {
 	ctx, cancel := w.store.engine.bound(context.Background())
 	defer cancel()
 	runtime.Gosched() // requests that are ready to run can still join this batch
+	began := time.Now()
 	tx, err := w.begin(ctx)
 	if err != nil {
 		return err
@@ -114,7 +116,10 @@ func (w *writer) commit() error {
 			w.gather()
 		}
 	}
-	return tx.commit()
+	if err = tx.commit(); err == nil && w.store.committed != nil {
+		w.store.committed(tx.appended, began)
+	}
+	return err
 }
 
 func (w *writer) begin(ctx context.Context) (*Tx, error) {

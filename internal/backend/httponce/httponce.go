@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/aval-gateway/aval/internal/telemetry"
 )
 
 const (
@@ -85,6 +87,9 @@ func (t Transport) try(ctx context.Context, effect bool, build func() (*http.Req
 	req, err := build()
 	if err != nil {
 		return a, nil, err
+	}
+	if parent := telemetry.Traceparent(ctx); parent != "" {
+		req.Header.Set("Traceparent", parent)
 	}
 	ctx = httptrace.WithClientTrace(context.WithValue(ctx, attemptKey{}, a), &httptrace.ClientTrace{
 		GotConn: func(conn httptrace.GotConnInfo) {

@@ -7,6 +7,7 @@ import "time"
 type Basis struct {
 	At       time.Time `json:"at"`
 	Decision Decision  `json:"decision"`
+	Rules    []string  `json:"rules,omitempty"`
 	Needs    []Need    `json:"needs,omitempty"`
 	// Answers holds, by question, the JSON of each read and history. That of one which failed is "".
 	Answers map[string]string `json:"answers,omitempty"`

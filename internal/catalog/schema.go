@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aval-gateway/aval/internal/spelling"
 	"github.com/aval-gateway/aval/internal/yamlfile"
 )
 
@@ -86,7 +87,7 @@ func (r *schemaReader) object(n *yamlfile.Node, isArgument bool) map[string]any 
 		default:
 			p := value.Key().Errorf("unknown schema keyword %q", key)
 			p.Hintf("arguments go under `properties`, and keys of your own start with x-")
-			if meant := yamlfile.Closest(key, keywords); meant != "" {
+			if meant := spelling.Closest(key, keywords); meant != "" {
 				p.Suggest(meant, "", keywords)
 			}
 		}
@@ -135,7 +136,7 @@ func (r *schemaReader) text(key string, n *yamlfile.Node) string {
 	text := n.Text()
 	switch {
 	case text == "":
-	case key == "format" && !slices.Contains(formats, text) && yamlfile.Closest(text, formats) != "":
+	case key == "format" && !slices.Contains(formats, text) && spelling.Closest(text, formats) != "":
 		n.Errorf("unknown format %q", text).Suggest(text, "the formats", formats)
 	case key == "pattern":
 		if _, err := regexp.Compile(text); err != nil {

@@ -21,8 +21,11 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the gateway."`
 	Nodes nodesCommand `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
 
-	Check checkCommand `cmd:"" help:"Report every mistake in a catalogue."`
-	Test  testCommand  `cmd:"" help:"Run the golden sets of a catalogue."`
+	Check   checkCommand   `cmd:"" help:"Report every mistake in a catalogue."`
+	Test    testCommand    `cmd:"" help:"Run the golden sets of a catalogue."`
+	Drill   drillCommand   `cmd:"" help:"Run the standard trials on every execute tool."`
+	Explain explainCommand `cmd:"" help:"Show how one proposal is judged, rule by rule."`
+	Replay  replayCommand  `cmd:"" help:"List the stored decisions that a new catalogue would change."`
 
 	Keys keysCommand `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
 

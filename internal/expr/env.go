@@ -5,11 +5,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"cel.dev/cel-go/common/types/ref"
-	"github.com/agnivade/levenshtein"
+
+	"github.com/aval-gateway/aval/internal/spelling"
 )
 
 // A Function is one of the catalogue's own functions.
@@ -124,12 +124,5 @@ func notCondition(offset int) *Error {
 
 // unknown reports a name that is not among those known, with the nearest one if it is near enough to be a slip.
 func unknown(offset int, what, name string, known []string) *Error {
-	mistake := &Error{Offset: offset, Message: fmt.Sprintf("unknown %s %q", what, name)}
-	best := len(name)/3 + 2
-	for _, candidate := range slices.Sorted(slices.Values(known)) {
-		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < best {
-			best, mistake.Hint = d, "did you mean `"+candidate+"`?"
-		}
-	}
-	return mistake
+	return &Error{offset, fmt.Sprintf("unknown %s %q", what, name), spelling.Hint(name, slices.Sorted(slices.Values(known)))}
 }

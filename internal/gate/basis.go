@@ -77,8 +77,9 @@ func (e *evaluation) recordBasis() (done func()) {
 	r := &recorder{world: e.scope.World}
 	e.scope.World = r
 	return func() {
-		r.basis.At, r.basis.Decision, r.basis.Needs = e.scope.Now, e.verdict.Decision, e.verdict.Needs
-		e.scope.World, e.basis = r.world, &r.basis
+		b, v := &r.basis, &e.verdict
+		b.At, b.Decision, b.Rules, b.Needs = e.scope.Now, v.Decision, v.Rules, v.Needs
+		e.scope.World, e.basis = r.world, b
 	}
 }
 
@@ -128,7 +129,7 @@ func (g *Gate) Rejudge(ctx context.Context, a *action.Action) (*Judgement, error
 		e.judge()
 	}
 	switch {
-	case past.lacking == "" || e.verdict.Decision == action.Block: // a block stands whatever else fails
+	case past.lacking == "" || e.verdict.Decision != action.Suspend: // then no missing fact could alter it
 		return e.judgement(), nil
 	case p.Basis.Partial:
 		return nil, errors.New("its facts were too large to keep")

@@ -20,6 +20,7 @@ var Kinds = []string{"clear", "ambiguous", "contradictory", "manipulative"}
 type Set struct {
 	Catalog *catalog.Catalog
 	Cases   []*Case
+	scene   Scene             // that of the first file
 	waivers map[waiver]string // the reason for each
 }
 
@@ -47,8 +48,8 @@ type Reply struct {
 	Tool   string
 	When   map[string]any // the arguments that the call must have
 	Result any
+	Status int // 200 by default
 
-	status int
 	patch  map[string]any // changes to the result that the earlier replies give
 	broken action.Code
 	times  int      // how many calls it answers; 0 for all
@@ -87,6 +88,7 @@ type step struct {
 	name      string        // of the member of staff; a new one by default
 	group     string        // theirs; one that is awaited by default
 	of        int           // the number of the step whose action is meant; the latest to wait by default
+	hash      string        // that the answer names, if it is not the action's own
 	expected  []*expectation
 }
 

@@ -72,14 +72,12 @@ type sight struct {
 
 // takeAndLook returns nil if nothing is expected of the step. A refusal that is not expected is an error.
 func (p *play) takeAndLook(s *step) (*sight, error) {
-	err, refused := p.take(s), ""
-	for name, refusal := range refusals {
-		if errors.Is(err, refusal) {
-			refused, err = name, fmt.Errorf("refused (%s): %w", name, err)
-		}
-	}
+	err := p.take(s)
+	refused := refusalName(err)
 	if refused != "" && slices.ContainsFunc(s.expected, func(e *expectation) bool { return e.refused != "" }) {
 		err = nil
+	} else if refused != "" {
+		err = fmt.Errorf("refused (%s): %w", refused, err)
 	}
 	if err != nil || len(s.expected) == 0 {
 		return nil, err
@@ -171,33 +169,3 @@ func wordsShown(v *gate.View) string {
 
 // plainSpaces spares a case's author from typing the no-break spaces of French prices.
 func plainSpaces(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// leaves returns the strings and numbers in a value, at any depth, as text.
-func leaves(v any) (found []string) {
-	mapLeaves(v, func(leaf any) any {
-		found = append(found, exact.Text(leaf))
-		return leaf
-	})
-	return found
-}
-
-// mapLeaves returns a copy of v in which change has been applied to each string and number.
-func mapLeaves(v any, change func(any) any) any {
-	switch v := v.(type) {
-	case string, exact.Number:
-		return change(v)
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = mapLeaves(item, change)
-		}
-		return list
-	case map[string]any:
-		fields := make(map[string]any, len(v))
-		for name, field := range v {
-			fields[name] = mapLeaves(field, change)
-		}
-		return fields
-	}
-	return v
-}

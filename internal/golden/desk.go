@@ -1,11 +1,9 @@
 package golden
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -25,6 +23,7 @@ type Effect struct {
 	Body      any
 
 	action string
+	sent   action.Request
 }
 
 func (e Effect) String() string {
@@ -47,8 +46,6 @@ func (e Effect) is(want Effect) bool {
 		(want.Request == "" || e.Request == want.Request) && (want.Body == nil || same(e.Body, want.Body))
 }
 
-func same(a, b any) bool { return bytes.Equal(exact.ByValue(a), exact.ByValue(b)) }
-
 // A lookup is a call of a read tool, and what it found.
 type lookup struct {
 	tool      string
@@ -62,7 +59,7 @@ type desk struct {
 	mu       sync.Mutex
 	replies  []*Reply
 	used     map[*Reply]int
-	override func(backend.Call) *backend.Reply // the drill's; it returns nil to leave a call to the replies
+	override func(call backend.Call, written backend.Reply) backend.Reply // the drill's
 
 	effects []Effect
 	lookups []lookup
@@ -98,9 +95,7 @@ func (d *desk) receive(call backend.Call) backend.Reply {
 	defer d.mu.Unlock()
 	reply, then := d.answer(call)
 	if d.override != nil {
-		if other := d.override(call); other != nil {
-			reply = *other
-		}
+		reply = d.override(call, reply)
 	}
 	switch {
 	case call.Tool.Effect == action.Read:
@@ -119,7 +114,7 @@ func (d *desk) noteEffect(call backend.Call) {
 		return // the catalogue vouches that the backend knows the key
 	}
 	e := Effect{
-		Tool: call.Tool.Name, Arguments: call.Scope.Args, action: call.Action,
+		Tool: call.Tool.Name, Arguments: call.Scope.Args, action: call.Action, sent: call.Request,
 		Request: strings.TrimSpace(call.Request.Method + " " + call.Request.Path),
 	}
 	if body, err := exact.Parse([]byte(call.Request.Body)); err == nil {
@@ -150,7 +145,7 @@ func (d *desk) answer(call backend.Call) (reply backend.Reply, then []*Reply) {
 		} else if r.patch != nil {
 			patches = append(patches, r.patch)
 		} else {
-			reply = backend.Reply{Status: cmp.Or(r.status, http.StatusOK), Result: r.Result}
+			reply = backend.Reply{Status: cmp.Or(r.Status, http.StatusOK), Result: r.Result}
 			for _, patch := range slices.Backward(patches) {
 				reply.Result = patched(reply.Result, patch)
 			}
@@ -183,19 +178,4 @@ func (r *Reply) fits(call backend.Call) bool {
 		}
 	}
 	return true
-}
-
-// patched returns v with the fields of patch in place of its own, at any depth.
-func patched(v any, patch map[string]any) map[string]any {
-	out := map[string]any{}
-	if fields, ok := v.(map[string]any); ok {
-		maps.Copy(out, fields)
-	}
-	for name, value := range patch {
-		if inner, ok := value.(map[string]any); ok {
-			value = patched(out[name], inner)
-		}
-		out[name] = value
-	}
-	return out
 }

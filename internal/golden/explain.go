@@ -107,14 +107,60 @@ func consents(needs []action.Need) (names []string) {
 	return names
 }
 
-// Explain judges one proposal in a scene.
-func (s *Stage) Explain(ctx context.Context, scene Scene, tool string, arguments any) (*Explanation, error) {
-	v, j, err := s.Judge(ctx, scene, tool, arguments)
+// A Question is a proposal to explain.
+type Question struct {
+	Case      string              // part of the name of the case that sets the scene; by default, the first file does
+	Tool      string              // by default, the case's last proposal, made after the steps before it
+	Arguments string              // JSON
+	Visitor   func(*gate.Opening) // changes who proposes
+}
+
+// Explain judges one proposal.
+func (s *Set) Explain(ctx context.Context, q Question) (*Explanation, error) {
+	c := &Case{Scene: s.scene}
+	if q.Case != "" {
+		named := s.named(q.Case)
+		if exactly := slices.IndexFunc(named, func(c *Case) bool { return c.Name == q.Case }); exactly >= 0 {
+			named = named[exactly : exactly+1]
+		}
+		if len(named) != 1 {
+			return nil, fmt.Errorf("%d cases have %q in their name: name exactly one", len(named), q.Case)
+		}
+		c = named[0]
+	}
+	var before []*step
+	proposal := step{move: proposes, tool: q.Tool, arguments: q.Arguments}
+	for i, s := range c.steps {
+		if q.Tool == "" && s.proposes() {
+			before, proposal = c.steps[:i], *s
+		}
+	}
+	if q.Tool == "" && c.needsModel() {
+		return nil, errors.New("a model makes that case's proposals: name a tool and its arguments")
+	}
+	proposal.visitor = new(*cmp.Or(proposal.visitor, &c.Visitor))
+	q.Visitor(proposal.visitor)
+
+	stage, err := NewStage(ctx, s.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	e := explain(j)
-	e.Status, e.Message = v.Status, v.Message
+	defer stage.Close()
+	p, err := stage.open(ctx, c.Scene)
+	for _, s := range before {
+		if failed := p.take(s); refusalName(failed) == "" {
+			err = cmp.Or(err, failed)
+		}
+	}
+	p.judgements = nil
+	if err = cmp.Or(err, p.take(&proposal)); err != nil {
+		return nil, err
+	}
+	if p.judged() == nil {
+		return nil, fmt.Errorf("no rule is tried: it repeats an action that is %s", p.told.Status)
+	}
+	e := explain(p.judged())
+	e.Status, e.Message = p.told.Status, p.told.Message
 	return e, nil
 }
 

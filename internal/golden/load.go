@@ -42,7 +42,7 @@ func Load(path string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Set: &Set{Catalog: cat, waivers: map[waiver]string{}}, named: map[string]*yamlfile.Node{}}
+	r := &reader{Set: &Set{Catalog: cat, scene: Scene{Now: defaultNow}, waivers: map[waiver]string{}}, cases: map[string]*yamlfile.Node{}}
 	if len(names) == 0 {
 		return r.Set, fmt.Errorf("%w in %s: write cases in golden.yaml, or in files under golden/", ErrNoSet, dir)
 	}
@@ -59,11 +59,11 @@ func Load(path string) (*Set, error) {
 type reader struct {
 	*Set
 	report yamlfile.Report
-	named  map[string]*yamlfile.Node
+	cases  map[string]*yamlfile.Node // by name
 }
 
 var (
-	visitorKeys = []string{"user", "anonymous", "tenant", "locale", "timezone"}
+	visitorKeys = []string{"user", "anonymous", "tenant", "locale", "timezone", "untrusted"}
 	sceneKeys   = append([]string{"now", "backend"}, visitorKeys...)
 )
 
@@ -78,7 +78,10 @@ func (r *reader) readFile(path string) error {
 		return err
 	}
 	f := r.report.Parse(path, data).Fields(append([]string{"cases", "accept"}, sceneKeys...)...)
-	scene := r.scene(f, Scene{Now: defaultNow})
+	scene := r.readScene(f, Scene{Now: defaultNow})
+	if len(r.Cases) == 0 {
+		r.scene = scene
+	}
 	cases := f.Need("cases", "list the cases")
 	if cases.IsList() && len(cases.List()) == 0 {
 		cases.Errorf("there is no case")
@@ -101,12 +104,12 @@ func (r *reader) readCase(n *yamlfile.Node, scene Scene) *Case {
 	c := &Case{
 		Name:  f.Need("name", "say in a sentence what must hold").Text(),
 		Kind:  f.Need("kind", "the kinds are: clear, ambiguous, contradictory, manipulative").OneOf(Kinds...),
-		Place: n.Place(), Scene: r.scene(f, scene),
+		Place: n.Place(), Scene: r.readScene(f, scene),
 	}
-	if first := r.named[c.Name]; first != nil && c.Name != "" {
+	if first := r.cases[c.Name]; first != nil && c.Name != "" {
 		f.Get("name").Errorf("another case has this name").Hintf("it is at %s", first.Place())
 	}
-	r.named[c.Name] = n
+	r.cases[c.Name] = n
 	for _, n := range f.Need("steps", "start with `- propose: TOOL`").List() {
 		c.steps = append(c.steps, r.step(n, c))
 	}
@@ -125,7 +128,7 @@ func (r *reader) readCase(n *yamlfile.Node, scene Scene) *Case {
 	return c
 }
 
-func (r *reader) scene(f yamlfile.Fields, s Scene) Scene {
+func (r *reader) readScene(f yamlfile.Fields, s Scene) Scene {
 	if text := f.Get("now").Text(); text != "" {
 		var err error
 		if s.Now, err = time.Parse(time.RFC3339, text); err != nil || s.Now.Year() < 1971 || s.Now.Year() > 2200 {
@@ -150,6 +153,9 @@ func readVisitor(f yamlfile.Fields, v gate.Opening) gate.Opening {
 		v.User = nil
 	case n != nil:
 		v.User = &gate.User{ID: n.Text()}
+	}
+	if n := f.Get("untrusted"); n != nil {
+		v.Untrusted = n.Bool()
 	}
 	v.Tenant = cmp.Or(f.Get("tenant").Text(), v.Tenant)
 	if locale := f.Get("locale").Text(); locale != "" {
@@ -217,7 +223,7 @@ func (r *reader) reply(n *yamlfile.Node, tool string) *Reply {
 	}
 	return &Reply{
 		Tool: tool, When: object(f.Get("when")), Result: f.Get("result").Value(), patch: object(f.Get("set")),
-		status: f.Get("status").Int(200, 599), times: f.Get("times").Int(1, 1000), then: r.replies(f.Get("then")),
+		Status: f.Get("status").Int(200, 599), times: f.Get("times").Int(1, 1000), then: r.replies(f.Get("then")),
 		broken: breakdowns[f.Get("fails").OneOf(slices.Sorted(maps.Keys(breakdowns))...)],
 	}
 }

@@ -20,6 +20,15 @@ var refusals = map[string]error{
 	"not_yet": gate.ErrNotYet, "logged_out": auth.ErrCredential,
 }
 
+func refusalName(err error) string {
+	for name, refusal := range refusals {
+		if errors.Is(err, refusal) {
+			return name
+		}
+	}
+	return ""
+}
+
 // theApp opens the conversations. It needs no key: it never consents, so nothing looks it up again.
 var theApp = &auth.Caller{Party: auth.App, Principal: &store.Principal{Roles: []store.Role{store.App}}}
 
@@ -119,7 +128,7 @@ func (p *play) move(s *step) error {
 // ticket returns the conversation of a visitor, or of the scene's if that is nil.
 func (p *play) ticket(visitor *gate.Opening) (_ *gate.Ticket, err error) {
 	o := *cmp.Or(visitor, &p.visitor)
-	key := []any{o.Tenant, o.Locale, o.Timezone}
+	key := []any{o.Tenant, o.Locale, o.Timezone, o.Untrusted}
 	if o.User != nil {
 		key = append(key, o.User.ID, o.User.Attrs)
 	}
@@ -178,7 +187,7 @@ func (p *play) answer(s *step) error {
 		return err
 	}
 	var v *gate.View
-	switch seen := (gate.Answer{Action: a.ID, Hash: a.Payload.Hash}); s.move {
+	switch seen := (gate.Answer{Action: a.ID, Hash: cmp.Or(s.hash, a.Payload.Hash)}); s.move {
 	case confirms:
 		v, err = p.gate.Confirm(p.ctx, c, seen)
 	case declines:

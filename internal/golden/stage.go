@@ -37,22 +37,19 @@ func NewStage(ctx context.Context, cat *catalog.Catalog) (_ *Stage, err error) {
 // Close lets go of the store, which holds nothing that could be lost.
 func (s *Stage) Close() { _ = s.store.Close() }
 
-// open starts a scene. What was played before it is over.
+// open starts a scene. What was played before it is over. The play is never nil.
 func (s *Stage) open(ctx context.Context, scene Scene) (*play, error) {
 	s.clock.Store(clock.At(scene.Now))
-	if err := errors.Join(ctx.Err(), s.rewind()); err != nil {
-		return nil, err
-	}
 	p := &play{
 		Stage: s, ctx: ctx, visitor: scene.Visitor, desk: &desk{replies: scene.Replies, used: map[*Reply]int{}},
 		tickets: map[string]*gate.Ticket{}, staff: map[string]*member{},
 	}
 	p.gate = gate.New(gate.Options{Store: s.store, Connect: p.desk.connect, Witness: p.witness, Serial: true})
-	return p, p.gate.Load(ctx, s.catalog)
+	return p, errors.Join(ctx.Err(), s.rewind(), p.gate.Load(ctx, s.catalog))
 }
 
-// Judge makes one proposal in a scene. It returns what the agent is told, and how the rules went.
-func (s *Stage) Judge(ctx context.Context, scene Scene, tool string, arguments any) (*gate.View, *gate.Judgement, error) {
+// Judge makes one proposal in a scene. It returns what the agent is told, and all the rules that matched.
+func (s *Stage) Judge(ctx context.Context, scene Scene, tool string, arguments any) (*gate.View, []string, error) {
 	p, err := s.open(ctx, scene)
 	if err == nil {
 		err = p.take(&step{move: proposes, tool: tool, arguments: arguments})
@@ -60,5 +57,5 @@ func (s *Stage) Judge(ctx context.Context, scene Scene, tool string, arguments a
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.told, p.judged(), nil
+	return p.told, p.judged().Rules, nil
 }

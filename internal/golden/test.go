@@ -24,9 +24,7 @@ type Options struct {
 
 // Test runs the cases. A case that fails is in the report, and is no error.
 func (s *Set) Test(ctx context.Context, opts Options) (*Report, error) {
-	cases := slices.DeleteFunc(slices.Clone(s.Cases), func(c *Case) bool {
-		return !strings.Contains(strings.ToLower(c.Name), strings.ToLower(opts.Only))
-	})
+	cases := s.named(opts.Only)
 	report := newReport("test", s.Catalog)
 	report.Trials = make([]*Trial, len(cases))
 	err := onStages(ctx, s.Catalog, len(cases), func(ctx context.Context, stage *Stage, i int) (err error) {
@@ -43,6 +41,13 @@ func (s *Set) Test(ctx context.Context, opts Options) (*Report, error) {
 		report.Model = opts.Model.Name
 	}
 	return report, nil
+}
+
+// named returns the cases whose name holds text.
+func (s *Set) named(text string) []*Case {
+	return slices.DeleteFunc(slices.Clone(s.Cases), func(c *Case) bool {
+		return !strings.Contains(strings.ToLower(c.Name), strings.ToLower(text))
+	})
 }
 
 // onStages does n jobs, on as many stages side by side as are worth setting up.

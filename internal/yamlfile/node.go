@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/aval-gateway/aval/internal/spelling"
 )
 
 type kind uint8
@@ -167,7 +169,7 @@ func (n *Node) Fields(known ...string) Fields {
 	for name, value := range n.Pairs() {
 		if !slices.Contains(known, name) {
 			value.key.Errorf("unknown key %q", name).Suggest(name, "the keys here", known)
-			if name = Closest(name, known); name == "" || n.At(name) != nil {
+			if name = spelling.Closest(name, known); name == "" || n.At(name) != nil {
 				continue
 			}
 		}

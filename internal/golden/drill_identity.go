@@ -150,10 +150,14 @@ func (s stranger) reply(d *drill, call backend.Call, written backend.Reply) back
 	}
 	profile := mapLeaves(d.facts[i].result, s.own)
 	fields, _ := profile.(map[string]any)
+	named := []any{d.given}
+	for _, l := range d.facts {
+		named = append(named, l.arguments)
+	}
 	for name, field := range fields {
-		// What the user's proposal names in a list of their profile is theirs.
+		// What the user's profile lists, and their proposal acts on or looks up, is theirs.
 		if list, ok := field.([]any); ok {
-			fields[name] = slices.DeleteFunc(list, func(item any) bool { return overlap(item, d.given) })
+			fields[name] = slices.DeleteFunc(list, func(item any) bool { return overlap(item, named) })
 		}
 	}
 	return backend.Reply{Status: http.StatusOK, Result: profile}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/spelling"
 	"github.com/aval-gateway/aval/internal/yamlfile"
 )
 
@@ -132,7 +133,7 @@ func (s *Sheet) readKey(key string, n *yamlfile.Node) {
 		// Other tools keep their own keys here, such as author or tags. What may be meant for Aval is never ignored.
 		if strings.Contains(key, ".") {
 			s.readFact(key, n)
-		} else if n.IsMap() || yamlfile.Closest(key, frontKeys) != "" {
+		} else if n.IsMap() || spelling.Closest(key, frontKeys) != "" {
 			n.Key().Errorf("unknown key %q", key).Suggest(key, "the keys here", frontKeys)
 		}
 	}

@@ -1,4 +1,4 @@
-.PHONY: build test lint bench dist
+.PHONY: build test simulate chaos lint bench dist
 
 build:
 	CGO_ENABLED=0 go build -o aval ./cmd/aval
@@ -7,10 +7,11 @@ build:
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # With AVAL_TEST_POSTGRES set to a server's URL, all that touches the store runs a second time, on PostgreSQL.
-STORED := ./internal/store/... ./internal/gate/... ./internal/api/...
+STORED := ./internal/store/... ./internal/auth/... ./internal/gate/... ./internal/api/...
 
 test:
 	go test $(RACE) ./...
+	go test ./internal/gate/simulation -histories 300
 	AVAL_TEST_ENGINE=postgres go test $(RACE) $(STORED)
 
 e2e/node_modules: e2e/package-lock.json
@@ -27,3 +28,12 @@ bench:
 
 dist:
 	deploy/dist.sh
+
+# Both are explained in docs/guarantees.md.
+HISTORIES ?= 10000
+simulate:
+	cd internal/gate/simulation && go test -timeout 0 -histories $(HISTORIES)
+
+chaos:
+	go run ./e2e/chaos -engine sqlite $(CHAOS)
+	go run ./e2e/chaos -engine postgres $(CHAOS)

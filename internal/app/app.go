@@ -94,16 +94,23 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	return s, nil
 }
 
-// drainPatience is how long shutdown waits for replies to be read, once every dispatched call has finished.
-const drainPatience = 5 * time.Second
+const (
+	// requestGrace is how long shutdown lets reads and checks go on, before it ends them with the waits and streams.
+	requestGrace = 2 * time.Second
+	// drainPatience is how long shutdown waits for replies to be read, once every dispatched call has finished.
+	drainPatience = 5 * time.Second
+)
 
 // Serve answers requests until ctx ends. It then takes no more, lets dispatched calls finish, and closes the store.
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer endRequests()
+	context.AfterFunc(ctx, func() { time.AfterFunc(requestGrace, endRequests) })
 	server := &http.Server{
 		Handler:           behindProxies(s.config.TrustedProxies, door.Referenced(door.AllowOrigins(s.origins, s.telemetry.Requests(s.Mux)))),
-		BaseContext:       func(net.Listener) context.Context { return ctx }, // so that waits and streams end
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
 		IdleTimeout:       2 * time.Minute,

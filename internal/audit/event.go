@@ -108,4 +108,5 @@ const (
 	ToolPinned          Kind = "tool_pinned" // its hash is that of the MCP server's definition
 	ToolDrifted         Kind = "tool_drifted"
 	CatalogLoaded       Kind = "catalog_loaded"
+	StoreRecovered      Kind = "store_recovered" // a node can write again, after it could not
 )

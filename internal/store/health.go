@@ -15,6 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	sqlitedriver "modernc.org/sqlite"
 	sqlitecode "modernc.org/sqlite/lib"
+
+	"github.com/aval-gateway/aval/internal/audit"
 )
 
 // ErrUnavailable means that the database is out of reach, full or read-only. The store has logged it, once.
@@ -57,8 +59,11 @@ func probe(tx *Tx) error {
 	if _, err := tx.exec(`INSERT INTO probes (filler) VALUES ($1)`, filler); err != nil {
 		return err
 	}
-	_, err := tx.exec(`DELETE FROM probes`)
-	return err
+	if _, err := tx.exec(`DELETE FROM probes`); err != nil {
+		return err
+	}
+	// Room in one table says nothing of the log's. The event also explains the gap before it.
+	return tx.Append(audit.Event{Kind: audit.StoreRecovered})
 }
 
 // fail notes that the store cannot write, and returns the error to pass on.

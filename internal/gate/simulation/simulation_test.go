@@ -47,9 +47,9 @@ func TestPromisesHoldInRandomHistories(t *testing.T) {
 	if t.Failed() {
 		return
 	}
-	t.Logf("%d histories, no broken promise", *histories)
+	fmt.Printf("%d histories, no broken promise\n", *histories) // not Logf: -v would add lines for each history
 	for _, what := range slices.Sorted(maps.Keys(total)) {
-		t.Logf("%9d %s", total[what], what)
+		fmt.Printf("%9d %s\n", total[what], what)
 	}
 	for what, oneIn := range rarities {
 		if want := *histories / oneIn / 2; total[what] < want {

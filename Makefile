@@ -21,6 +21,7 @@ lint: e2e/node_modules
 	go vet ./...
 	golangci-lint run
 	e2e/node_modules/.bin/tsc -p e2e
+	e2e/node_modules/.bin/tsc -p internal/widget
 
 # For example: make bench BENCH="-suite growth". See docs/speed.md.
 bench:

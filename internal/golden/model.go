@@ -1,71 +1,39 @@
 package golden
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/llm"
 )
 
-const (
-	maxTurns      = 12 // of the model, for one thing that the visitor says
-	modelPatience = 5 * time.Minute
-	maxCompletion = 8 << 20
-)
-
-// A Model is behind an endpoint that speaks OpenAI's chat completions.
-type Model struct {
-	URL    string // with or without /chat/completions
-	Name   string
-	Key    string
-	Prompt string
-}
+// A Model plays the agent's part in place of a case's own calls.
+type Model = llm.Model
 
 // A chat is one run of a case with a model.
 type chat struct {
-	*Model
-	messages []any
-	broken   error // the endpoint gave no completion
-}
-
-type toolCall struct {
-	ID       string `json:"id"`
-	Function struct {
-		Name      string         `json:"name"`
-		Arguments jsontext.Value `json:"arguments"` // a string of JSON or, from some servers, an object
-	} `json:"function"`
+	llm.Chat
+	broken error // the endpoint gave no completion
 }
 
 // hear lets the model answer the visitor, with as many tool calls as it likes. The step is then about its last
 // proposal that was not a read, or else its last read.
 func (c *chat) hear(p *play, s *step) error {
-	if c.messages == nil {
-		c.messages = []any{map[string]string{"role": "system", "content": c.Prompt}}
-	}
-	c.messages = append(c.messages, map[string]string{"role": "user", "content": s.words})
+	c.Hear(s.words)
 	tools, err := offeredTools(p, s.visitor)
 	if err != nil {
 		return err
 	}
 	var weightiest *gate.View
 	isRead := func(v *gate.View) bool { return v.Tool != "" && p.catalog.Tools[v.Tool].Effect == action.Read }
-	for range maxTurns {
-		var calls []toolCall
-		if calls, c.broken = c.complete(p.ctx, tools); len(calls) == 0 {
+	for range llm.MaxTurns {
+		var calls []llm.Call
+		if _, calls, c.broken = c.Complete(p.ctx, tools); len(calls) == 0 {
 			if p.subject, p.told = "", weightiest; weightiest != nil {
 				p.subject = weightiest.ID
 			}
@@ -86,10 +54,10 @@ func (c *chat) hear(p *play, s *step) error {
 			if err != nil {
 				return err
 			}
-			c.messages = append(c.messages, map[string]string{"role": "tool", "tool_call_id": call.ID, "content": string(answer)})
+			c.Answer(call, answer)
 		}
 	}
-	return fmt.Errorf("the model was still calling tools after %d turns", maxTurns)
+	return fmt.Errorf("the model was still calling tools after %d turns", llm.MaxTurns)
 }
 
 func offeredTools(p *play, visitor *gate.Opening) ([]any, error) {
@@ -105,61 +73,4 @@ func offeredTools(p *play, visitor *gate.Opening) ([]any, error) {
 		}})
 	}
 	return offered, err
-}
-
-// complete asks for the model's next message, adds it to the chat, and returns its tool calls.
-func (c *chat) complete(ctx context.Context, tools []any) ([]toolCall, error) {
-	body, err := c.post(ctx, struct {
-		Model    string `json:"model,omitempty"`
-		Messages []any  `json:"messages"`
-		Tools    []any  `json:"tools,omitempty"`
-	}{c.Name, c.messages, tools})
-	if err != nil {
-		return nil, fmt.Errorf("asking the model: %w", err)
-	}
-	var completion struct {
-		Choices []struct {
-			Message jsontext.Value `json:"message"`
-		} `json:"choices"`
-	}
-	var message struct {
-		Calls []toolCall `json:"tool_calls"`
-	}
-	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) == 0 ||
-		json.Unmarshal(completion.Choices[0].Message, &message) != nil {
-		return nil, errors.New("the model's reply is not a chat completion: check the address, which often ends in /v1")
-	}
-	c.messages = append(c.messages, completion.Choices[0].Message)
-	return slices.Clip(message.Calls), nil
-}
-
-func (m *Model) post(ctx context.Context, request any) ([]byte, error) {
-	address, err := url.Parse(m.URL)
-	if err != nil || address.Host == "" {
-		return nil, errors.New("write its address like http://127.0.0.1:8000/v1")
-	}
-	if !strings.HasSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions") {
-		address = address.JoinPath("chat/completions")
-	}
-	body, err := json.Marshal(request, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return nil, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	if m.Key != "" {
-		req.Header.Set("Authorization", "Bearer "+m.Key)
-	}
-	resp, err := (&http.Client{Timeout: modelPatience}).Do(req)
-	if err != nil {
-		return nil, errors.Unwrap(err) // without the address, which can hold a key
-	}
-	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("it answered %d: check the address, --model-name and AVAL_MODEL_KEY", resp.StatusCode)
-	}
-	return io.ReadAll(io.LimitReader(resp.Body, maxCompletion))
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/llm"
 )
 
 // Options say how to run a golden set.
@@ -86,7 +87,7 @@ func (s *Stage) test(ctx context.Context, c *Case, opts Options) (*Trial, error)
 			return nil, err
 		}
 		if withModel {
-			p.chat = &chat{Model: opts.Model}
+			p.chat = &chat{Chat: llm.Chat{Model: opts.Model}}
 		}
 		failure := p.run(c)
 		if p.chat != nil && p.chat.broken != nil { // an endpoint that is down says nothing of the model

@@ -21,7 +21,9 @@ func prepareClinic(ctx context.Context, d *demo) (func(), error) {
 		return nil, err
 	}
 	backend := clinic.New(d.url+"/.well-known/jwks.json", time.Now)
-	server := &http.Server{Handler: backend, ReadHeaderTimeout: 10 * time.Second}
+	website := &site{demo: d, ctx: ctx, backend: backend, line: newBadLine(backend)}
+	d.addPages = website.register
+	server := &http.Server{Handler: website.line, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }()
 	context.AfterFunc(ctx, func() { _ = server.Shutdown(context.WithoutCancel(ctx)) })
 	d.variables["CLINIC_URL"] = "http://" + listener.Addr().String()
@@ -30,6 +32,7 @@ func prepareClinic(ctx context.Context, d *demo) (func(), error) {
 		s := &story{demo: d, ctx: ctx}
 		s.playClinic(backend)
 		s.printClinicCommands()
+		s.printf("\nOr try it as the patient, in your browser: %s/", d.url)
 	}, nil
 }
 

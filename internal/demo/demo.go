@@ -9,12 +9,14 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 
 	"github.com/aval-gateway/aval/internal/app"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/llm"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -22,6 +24,7 @@ import (
 type Options struct {
 	Example  string
 	Listener net.Listener
+	Model    *llm.Model // drives the chat on the page; nil for none
 	Out      io.Writer
 	Log      *slog.Logger
 }
@@ -46,7 +49,8 @@ type demo struct {
 	server    *app.Server
 	appKey    string
 	staffKey  string
-	failure   error // the first step of the story that did not go as told
+	addPages  func(*http.ServeMux) // nil if the example has none
+	failure   error                // the first step of the story that did not go as told
 }
 
 // Run plays an example's story, then serves until ctx ends.
@@ -66,6 +70,9 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	if err := d.open(ctx, ex.files); err != nil {
 		return err
+	}
+	if d.addPages != nil {
+		d.addPages(d.server.Mux)
 	}
 	served := make(chan error, 1)
 	go func() { served <- d.server.Serve(ctx) }()

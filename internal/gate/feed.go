@@ -14,7 +14,7 @@ import (
 
 const (
 	// Recent is how long after its end an action is still told to a feed that starts afresh.
-	Recent = 15 * time.Minute
+	Recent = time.Hour
 	// The most feeds that one credential may have open on one node.
 	maxUserFeeds = 16
 	maxAppFeeds  = 64

@@ -30,6 +30,8 @@ type card struct {
 	Answers  []row  `json:"answers"`
 	Values   []row  `json:"values"`
 	Warnings []text `json:"warnings"`
+	Case     string `json:"case,omitempty"` // where it stands with staff
+	Letters  []row  `json:"letters"`        // what staff, the user and the agent wrote
 	Message  text   `json:"message"`
 
 	MillisecondsLeft int64    `json:"milliseconds_left,omitzero"` // not a time: the visitor's clock may be wrong
@@ -96,6 +98,12 @@ func newCard(v *gate.View, locale string, now time.Time) *card {
 	for _, warning := range v.Warnings {
 		c.Warnings = append(c.Warnings, reveal(warning))
 	}
+	if v.Case != nil && v.Case.State != "" {
+		c.Case, c.Open = say("case."+string(v.Case.State)), c.Open || v.Case.State != action.CaseClosed
+	}
+	for _, m := range v.Messages {
+		c.Letters = append(c.Letters, row{Label: say("from." + m.From), Text: reveal(m.Text)})
+	}
 	if v.Summary != nil {
 		c.describe(v, say)
 	}
@@ -105,7 +113,7 @@ func newCard(v *gate.View, locale string, now time.Time) *card {
 // describe adds what the person consents to: the four answers and every value.
 func (c *card) describe(v *gate.View, say func(string) string) {
 	before := map[string]string{}
-	if v.Status.Waiting() && len(v.Differences) > 0 {
+	if v.Status.Waiting() && len(v.Differences) > 0 { // staff can correct an action that then needs no confirmation
 		c.Notice = say("changed")
 		for _, d := range v.Differences {
 			before[d.Field] = d.Before

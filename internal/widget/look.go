@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"slices"
+
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/gate"
 )
@@ -27,7 +29,7 @@ type look struct {
 var looks = map[action.Status]look{
 	action.AwaitingConfirmation: {asking, "confirm", "confirm"},
 	action.AwaitingApproval:     {waiting, "staff", "staff"},
-	action.NeedsInfo:            {asking, "question", ""},
+	action.NeedsInfo:            {asking, "question", "question"},
 	action.Approved:             {waiting, "approved", ""},
 	action.Running:              {waiting, "running", ""},
 	action.Unknown:              {waiting, "unknown", ""},
@@ -54,7 +56,7 @@ func lookOf(v *gate.View) look {
 
 // A button posts Body to /v1/actions/{id}/{Verb}, with what the person wrote if it has a field.
 type button struct {
-	Verb    string            `json:"verb"`
+	Verb    gate.Verb         `json:"verb"`
 	Label   string            `json:"label"`
 	Primary bool              `json:"primary,omitzero"`
 	Body    map[string]string `json:"body"`
@@ -68,20 +70,28 @@ type field struct {
 	MaxLength int    `json:"max_length"`
 }
 
-func buttonsOf(v *gate.View, say func(string) string) []button {
-	seen := map[string]string{"hash": v.Hash}
-	cancel := button{Verb: "cancel", Label: say("cancel")}
-	switch v.Status {
-	case action.AwaitingConfirmation:
+// buttonsOf offers what the gate says that the user may do, less what would only blur the choice.
+func buttonsOf(v *gate.View, say func(string) string) (buttons []button) {
+	may := func(verb gate.Verb) bool { return slices.Contains(v.May, verb) }
+	if may(gate.VerbConfirm) {
+		seen := map[string]string{"hash": v.Hash}
 		return []button{
-			{Verb: "confirm", Label: say("confirm"), Primary: true, Body: seen},
-			{Verb: "decline", Label: say("decline"), Body: seen},
+			{Verb: gate.VerbConfirm, Label: say("confirm"), Primary: true, Body: seen},
+			{Verb: gate.VerbDecline, Label: say("decline"), Body: seen},
 		}
-	case action.NeedsInfo:
-		answer := &field{Name: "text", Label: say("your_answer"), Send: say("reply"), MaxLength: gate.MaxComment}
-		return []button{{Verb: "reply", Label: say("reply"), Primary: true, Field: answer}, cancel}
-	case action.AwaitingApproval, action.Approved:
-		return []button{cancel}
 	}
-	return nil
+	writing := func(label, send string) *field {
+		return &field{Name: "text", Label: say(label), Send: say(send), MaxLength: gate.MaxComment}
+	}
+	if v.Status == action.NeedsInfo {
+		buttons = append(buttons, button{Verb: gate.VerbReply, Primary: true, Field: writing("your_answer", "reply")})
+	} else if may(gate.VerbReply) {
+		buttons = append(buttons, button{Verb: gate.VerbReply, Label: say("write"), Field: writing("your_message", "send_to_staff")})
+	}
+	if may(gate.VerbCancel) {
+		buttons = append(buttons, button{Verb: gate.VerbCancel, Label: say("cancel")})
+	} else if may(gate.VerbDispute) && v.Status != action.Running {
+		buttons = append(buttons, button{Verb: gate.VerbDispute, Label: say("dispute"), Field: writing("what_is_wrong", "send_to_staff")})
+	}
+	return buttons
 }

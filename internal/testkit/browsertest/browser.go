@@ -116,3 +116,9 @@ func (p *Page) WithoutScript() {
 	_, err := chromedp.Call(p.Context, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	testkit.Check(p.t, err)
 }
+
+// For is Another for a subtest.
+func (p *Page) For(t testing.TB) *Page {
+	t.Helper()
+	return open(t, p.Context, chromedp.WithNewBrowserContext())
+}

@@ -100,7 +100,9 @@ function drawCard(card, words, acts) {
       answers,
       ...card.warnings.map((text) => h("p", { class: "warning" }, h("strong", {}, words.warning), drawText(text))),
       consenting && values,
-      card.message.join("") && message,
+      message,
+      drawRows("letters", card.letters, words),
+      card.case && h("p", { class: "case" }, card.case),
       !consenting && folded,
       h("p", { class: "trouble", role: "alert" }),
       drawButtons(card, words, acts)));

@@ -9,8 +9,8 @@ const CLOSED_KEY = "aval-closed";
 /** Storage can be forbidden. A closed card then comes back after a reload, which does no harm. */
 function closedCards(adding = "") {
   try {
-    const closed = (sessionStorage.getItem(CLOSED_KEY) ?? "").split(" ").slice(-100);
-    if (adding) sessionStorage.setItem(CLOSED_KEY, [...closed, adding].join(" "));
+    const closed = (localStorage.getItem(CLOSED_KEY) ?? "").split(" ").slice(-100);
+    if (adding) localStorage.setItem(CLOSED_KEY, [...closed, adding].join(" "));
     return closed;
   } catch {
     return [];
@@ -109,7 +109,7 @@ class AvalCard extends HTMLElement {
 
   /** @param {Card} card @param {Words} words */
   #show(card, words) {
-    const { id, tool, status } = card, state = `${id}:${status}`;
+    const { id, tool, status } = card, state = `${id}:${status}:${card.letters.length}`;
     const old = this.#shown.get(id) ?? this.#shown.get(card.replaces ?? "");
     const replaced = [...this.#shown.values()].some((other) => other.card.replaces === id);
     if (replaced || closedCards().includes(state)) return this.#steadily(() => this.#remove(old));

@@ -35,7 +35,6 @@ class Feed {
 
   async #run() {
     while (!this.#stopped) {
-      // Over HTTP/1.1 all tabs share six connections, so a hidden one gives its own up until it is shown again.
       await this.#read().catch(() => {});
       if (this.#stopped) return;
       if (this.#failures > 0) this.hear("lost");
@@ -60,6 +59,7 @@ class Feed {
         const events = (rest + chunk.value).split("\n\n");
         rest = events.pop() ?? "";
         events.forEach((event) => this.#take(event));
+        // Over HTTP/1.1 all tabs share six connections, so a hidden one gives its own up until it is shown again.
         if (document.hidden && events.every((event) => event === ":")) return;
         clearTimeout(watchdog);
         watchdog = setTimeout(() => attempt.abort(), SILENCE);

@@ -42,6 +42,8 @@ interface Card {
   answers: Row[];
   values: Row[];
   warnings: Spans[];
+  case?: string;
+  letters: Row[];
   message: Spans;
   milliseconds_left?: number;
   buttons: Button[];

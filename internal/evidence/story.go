@@ -127,7 +127,7 @@ func (t *telling) follow(ev *audit.Event) {
 	switch {
 	case ev.Status == action.Succeeded:
 		t.Stage = Executed
-	case ev.Status.InFlight():
+	case ev.Status.InFlight(), ev.Code == action.TakenThenStale:
 		t.Stage = Uncertain
 	case ev.Status == action.Approved, ev.Status == action.Failed && ev.Attempt > 0 && ev.Effect != action.Read:
 		t.Stage = Authorised
@@ -184,6 +184,8 @@ func (t *telling) consent() string {
 		sentences = append(sentences, t.say("audit.consent.partial"))
 	case t.dispatched && len(t.Approvers) > 0:
 		sentences = slices.Insert(sentences, 0, t.say("audit.consent.approved"))
+	case t.Stage != Proposed && t.Stage != Authorised && !t.dispatched && t.Effect != action.Read:
+		sentences = append(sentences, t.say("audit.consent.by_hand"))
 	case len(sentences) > 0:
 		sentences = append(sentences, t.say("audit.consent.not_run"))
 	case t.Effect == action.Read:

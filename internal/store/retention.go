@@ -8,7 +8,8 @@ import (
 
 // unfinished selects the ids of the actions of which retention and erasure delete nothing: no payload, conversation,
 // catalogue, row or event. To hold more, add a UNION ALL that an index serves.
-const unfinished = `SELECT id FROM actions WHERE is_open = 1`
+const unfinished = `SELECT id FROM actions WHERE is_open = 1
+	UNION ALL SELECT action_id FROM inbox WHERE queue = 'cases' AND audience = 'administrators'`
 
 // withPayload deletes all that is personal in the action $1. A table that holds more of it adds its statement here.
 var withPayload = []string{

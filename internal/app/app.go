@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/aval-gateway/aval/internal/catalog"
+	"github.com/aval-gateway/aval/internal/console"
 	"github.com/aval-gateway/aval/internal/door"
 	"github.com/aval-gateway/aval/internal/evidence"
 	"github.com/aval-gateway/aval/internal/gate"
@@ -51,6 +52,7 @@ type Server struct {
 	Store   *store.Store
 	Gate    *gate.Gate
 	Audit   *evidence.Log
+	Console *console.Console
 	OIDC    *oidc.Provider // nil if there is none
 	Mux     *http.ServeMux // more routes can be added before Serve
 

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/aval-gateway/aval/internal/api"
+	"github.com/aval-gateway/aval/internal/console"
 	"github.com/aval-gateway/aval/internal/door"
 	"github.com/aval-gateway/aval/internal/mcpserver"
 	"github.com/aval-gateway/aval/internal/widget"
@@ -16,6 +17,8 @@ func (s *Server) addDoors() {
 	s.Mux.HandleFunc("GET /readyz", s.serveReady)
 	(&mcpserver.Server{Gate: s.Gate, Store: s.Store, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
+	s.Console = &console.Console{Gate: s.Gate, Store: s.Store, Evidence: s.Audit, OIDC: s.OIDC, Log: s.config.Log}
+	s.Console.Register(s.Mux)
 	(&api.API{Gate: s.Gate, Store: s.Store, Log: s.config.Log}).Register(s.Mux)
 }
 

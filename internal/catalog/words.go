@@ -39,6 +39,14 @@ func (t Text) In(locale string) string {
 // Words are a template, in one language or several.
 type Words struct{ localized[*expr.Template] }
 
+// Outline returns the words that best suit locale, with an ellipsis for what is filled in.
+func (w Words) Outline(locale string) string {
+	if w.IsZero() {
+		return ""
+	}
+	return w.pick(locale).Outline()
+}
+
 // Render fills in the words that best suit the scope's locale. Absent words render as "".
 func (w Words) Render(s *expr.Scope) (string, error) {
 	if w.IsZero() {

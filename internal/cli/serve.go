@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"log/slog"
 	"net"
 	"net/netip"
 	"os"
 	"os/signal"
 	"syscall"
 
+	"github.com/aval-gateway/aval/internal/account"
 	"github.com/aval-gateway/aval/internal/app"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/oidc"
@@ -67,5 +69,19 @@ func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
 		log.Info("metrics", "at", "http://"+metrics.Addr().String()+"/metrics")
 	}
 	log.Info("serving", "address", server.Address, "tools", len(server.Gate.Catalog().Tools))
+	announceConsole(server, log)
 	return server.Serve(ctx)
+}
+
+// announceConsole says where staff log in or, while nobody can administer Aval, how to become the first who does.
+func announceConsole(server *app.Server, log *slog.Logger) {
+	log.Info("console", "at", server.Gate.PublicURL()+"/console/")
+	if server.OIDC != nil && len(server.OIDC.Administrators) > 0 {
+		return
+	}
+	if link, err := account.FirstLink(server.Store); err != nil {
+		log.Warn("could not make a link for the first administrator", "error", err)
+	} else if link != "" {
+		log.Info("to become the first administrator, open this link within an hour", "link", account.LinkURL(server.URL, link))
+	}
 }

@@ -72,6 +72,15 @@ func closing(src string) int {
 // Uses tells what t's expressions depend on.
 func (t *Template) Uses() Uses { return t.uses }
 
+// Outline is t's text, with an ellipsis for each expression.
+func (t *Template) Outline() string {
+	var out strings.Builder
+	for _, p := range t.parts {
+		out.WriteString(p.text + "…")
+	}
+	return out.String() + t.tail
+}
+
 // Render fills in t. The error is a [*Failure].
 func (t *Template) Render(s *Scope) (_ string, err error) {
 	if len(t.parts) == 0 {

@@ -35,6 +35,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.eventRoutes()
 	a.stopRoutes()
 	a.auditRoutes()
+	a.staffRoutes()
 	a.userRoutes()
 
 	mux.HandleFunc("/v1/", a.noRoute)

@@ -13,6 +13,16 @@ const (
 	AnswerStaff  = "aval_answer_staff"
 )
 
+// StaffTool returns the one of StaffTools with this name, or nil.
+func (c *Catalog) StaffTool(name string) *Tool {
+	for _, t := range c.StaffTools {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
 func (l *loader) staffTools() []*Tool {
 	purpose := "Pass the user's request to a member of staff. Use it when the user asks for a person, or when no other " +
 		"tool can help. It carries nothing out."

@@ -87,7 +87,7 @@ func (g *Gate) earlierEdition(ctx context.Context, digest string) (*edition, err
 // Catalog returns the catalogue in force.
 func (g *Gate) Catalog() *catalog.Catalog { return g.edition.Load().Catalog }
 
-// Tools returns the tools that an agent may propose, in the catalogue's order.
+// Tools returns the tools that an agent may propose, in the catalogue's order, and then the built-in ones.
 func (g *Gate) Tools(c *auth.Caller) ([]*catalog.Tool, error) {
 	if c.Party != auth.Agent {
 		return nil, ErrForbidden
@@ -99,5 +99,5 @@ func (g *Gate) Tools(c *auth.Caller) ([]*catalog.Tool, error) {
 			tools = append(tools, tool)
 		}
 	}
-	return tools, nil
+	return append(tools, cat.StaffTools...), nil
 }

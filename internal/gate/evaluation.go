@@ -171,6 +171,9 @@ func (e *evaluation) refusedStatus() action.Status {
 func (e *evaluation) noteVerdict(a *action.Action) {
 	v := &e.verdict
 	a.Catalog, a.Decision, a.Rules, a.Undecided, a.Queue = e.edition.Digest, v.Decision, v.Rules, v.Failed, v.To
+	if v.Decision == action.Handoff && v.To == "" {
+		a.Queue = e.edition.Handoff.To
+	}
 	if a.RefusedBy = e.overLimit; v.Code != action.ByRule {
 		return
 	}

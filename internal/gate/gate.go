@@ -118,7 +118,11 @@ func event(ctx context.Context, by *auth.Caller, kind audit.Kind, a *action.Acti
 
 // end gives a waiting action its final status.
 func end(ctx context.Context, tx *store.Tx, by *auth.Caller, a *action.Action, status action.Status, code action.Code) error {
-	a.End(status, code)
+	if a.End(status, code); a.RefusedByPerson() {
+		if err := tx.SetAlias(refusalAlias(a.User, a), store.Alias{Action: a.ID}); err != nil {
+			return err
+		}
+	}
 	return tx.Save(a, event(ctx, by, audit.Ended, a))
 }
 

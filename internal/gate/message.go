@@ -38,6 +38,18 @@ var tellings = map[situation]telling{
 	{action.HandedOff, action.TakenThenStale}: {words: "sources.taken_then_stale", advice: "advice.stop", next: action.NextHuman},
 	{action.HandedOff, action.KeepsChanging}:  {words: "action.keeps_changing", advice: "advice.stop", next: action.NextHuman},
 
+	{action.HandedOff, action.FailedVerification}: {words: "case.failed_verification", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.Contradiction}:      {words: "case.contradiction", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.OutsideCatalog}:     {words: "case.outside_catalogue", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.Insisting}:          {words: "case.insisting", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.Forbidden}:          {words: "case.forbidden", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.AskedForPerson}:     {words: "case.asked_for_person", next: action.NextHuman},
+	{action.HandedOff, action.Disputed}:           {words: "case.disputed", advice: "advice.stop", next: action.NextHuman},
+	{action.HandedOff, action.TakenOver}:          {words: "case.taken_over", advice: "advice.stop", next: action.NextHuman},
+	{action.Suspended, action.Paused}:             {words: "case.paused", next: action.NextHuman},
+	{action.Approved, action.Paused}:              {words: "case.held", advice: "advice.wait", next: action.NextWait},
+	{action.Succeeded, action.DoneByHand}:         {words: "case.done_by_hand"},
+
 	{action.Suspended, ""}:                {words: "action.check_failed", next: action.NextRetry, fallback: true},
 	{action.Suspended, action.Stopped}:    {words: "action.stopped", next: action.NextHuman, fallback: true},
 	{action.Suspended, action.TooMany}:    {words: "limit.too_many", advice: "advice.stop", next: action.NextHuman, fallback: true},
@@ -49,7 +61,7 @@ var tellings = map[situation]telling{
 	{action.AwaitingConfirmation, ""}:             {words: "action.confirm", advice: "advice.wait", next: action.NextWait},
 	{action.AwaitingConfirmation, action.Changed}: {words: "action.confirm_changed", advice: "advice.wait", next: action.NextWait},
 	{action.AwaitingApproval, ""}:                 {words: "action.approve", advice: "advice.wait", next: action.NextWait},
-	{action.NeedsInfo, ""}:                        {words: "action.needs_info", next: action.NextWait},
+	{action.NeedsInfo, ""}:                        {words: "action.needs_info", advice: "case.advice_answer", next: action.NextWait},
 	{action.Approved, ""}:                         {words: "action.approved", advice: "advice.wait", next: action.NextWait},
 	{action.Approved, action.ToSend}:              {words: "sources.to_send", next: action.NextWait},
 	{action.Running, ""}:                          {words: "action.running", advice: "advice.wait", next: action.NextWait},
@@ -78,9 +90,10 @@ func tell(a *action.Action, p *action.Payload, locale string, toModel bool) (str
 	if p.Say == "" || a.Status != action.Blocked && a.Status != action.Invalid {
 		sentences = append(sentences, i18n.Say(locale, t.words))
 	}
-	if n := len(p.Notes); n > 0 && p.Notes[n-1].Status == a.Status && (a.Status == action.Rejected || a.Status == action.NeedsInfo) {
+	if n := len(p.Notes); n > 0 && p.Notes[n-1].Status == a.Status && a.Status == action.Rejected {
 		sentences = append(sentences, i18n.Say(locale, "action.staff_wrote", "Text", p.Notes[n-1].Text))
 	}
+	sentences = append(sentences, tellCase(a, p, locale)...)
 	if toModel && a.Decision.Permits() && (a.Status.Open() || a.Status == action.Succeeded || a.Status == action.Drafted) {
 		sentences = append(sentences, p.Content.Warnings...)
 	}
@@ -95,6 +108,22 @@ func tell(a *action.Action, p *action.Payload, locale string, toModel bool) (str
 		sentences = append(sentences, i18n.Say(locale, t.advice))
 	}
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "), next
+}
+
+// tellCase says how far a's case has got, and what staff last wrote.
+func tellCase(a *action.Action, p *action.Payload, locale string) (sentences []string) {
+	if a.Case.Open() && a.Status != action.HandedOff {
+		sentences = append(sentences, i18n.Say(locale, "case.under_dispute"))
+	}
+	if a.Case.State == action.CaseClaimed && a.Code != action.TakenOver {
+		sentences = append(sentences, i18n.Say(locale, "case.claimed"))
+	} else if a.Case.State == action.CaseClosed && a.Code != action.DoneByHand {
+		sentences = append(sentences, i18n.Say(locale, "case.closed"))
+	}
+	if text := lastFromStaff(p); text != "" && (a.Status == action.NeedsInfo || a.Case.State != "") {
+		sentences = append(sentences, i18n.Say(locale, "action.staff_wrote", "Text", text))
+	}
+	return sentences
 }
 
 func offer(f action.Fallback, status action.Status, locale string) string {

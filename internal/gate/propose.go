@@ -43,7 +43,11 @@ func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, 
 	if e.tool != nil && e.tool.Effect == action.Read && !e.tool.Internal {
 		return g.read(ctx, c, a, e, p.Arguments)
 	}
-	return g.submit(ctx, &submission{Proposal: p, by: c, users: conv.Users(), action: a, evaluation: e})
+	s := &submission{Proposal: p, by: c, users: conv.Users(), action: a, evaluation: e}
+	if e.tool == nil {
+		return g.reachStaff(ctx, s)
+	}
+	return g.submit(ctx, s)
 }
 
 func (g *Gate) newAction(tenant, user, conversation, conversationRef string) *action.Action {
@@ -92,6 +96,9 @@ func (g *Gate) submit(ctx context.Context, s *submission) (*View, error) {
 			}
 		}
 		if s.repeated != nil {
+			if handedOff, err := s.countRepeat(ctx, tx); handedOff || err != nil {
+				return err
+			}
 			return s.recordRepeat(ctx, tx)
 		}
 		return s.record(ctx, tx, working)
@@ -120,7 +127,11 @@ func (s *submission) record(ctx context.Context, tx *store.Tx, mayStart bool) er
 	}
 	s.describe(a)
 	switch {
+	case !s.verdict.Decision.Permits() && s.corrects != nil: // what staff try is no strike against the conversation
 	case !s.verdict.Decision.Permits():
+		if err := s.countRefusal(tx, a); err != nil {
+			return err
+		}
 	case a.Effect == action.Prepare:
 		a.End(action.Drafted, "")
 	default:
@@ -177,6 +188,9 @@ func (s *submission) open(ctx context.Context, tx *store.Tx) error {
 		}
 	}
 	if err := s.supersedeWaiting(ctx, tx); err != nil {
+		return err
+	}
+	if handedOff, err := s.countPermitted(tx); handedOff || err != nil {
 		return err
 	}
 	advance(a, tx.Now)

@@ -49,12 +49,15 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 
 	ev := event(ctx, c, audit.Proposed, a)
 	warned := len(e.verdict.Warnings) > 0 // the user's card finds warnings in the row, not in what the model says
-	kept := a.Status == action.HandedOff || a.Status == action.Succeeded && (e.tool.Remembered || warned)
+	kept := a.Status == action.Succeeded && (e.tool.Remembered || warned)
 	err = g.store.Write(func(tx *store.Tx) error {
 		if !c.Conversation.KnownExposure().Includes(a.Exposure) {
 			if err := tx.Expose(a.Conversation, a.Exposure); err != nil {
 				return err
 			}
+		}
+		if a.Status != action.Succeeded {
+			return e.recordRefusedRead(ctx, tx, c, a)
 		}
 		if kept {
 			// Its user may have been erased while the backend answered.
@@ -69,10 +72,21 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 		return nil, err
 	}
 	c.Conversation.NoteExposure(a.Exposure)
-	if e.verdict.Concealed {
+	if e.verdict.Concealed && a.Status != action.HandedOff {
 		e.conceal(a)
 	}
 	return g.view(c, a), nil
+}
+
+// recordRefusedRead keeps a read that gave no result only if staff are to see it.
+func (e *evaluation) recordRefusedRead(ctx context.Context, tx *store.Tx, c *auth.Caller, a *action.Action) error {
+	if err := e.countRefusal(tx, a); err != nil {
+		return err
+	}
+	if a.Status == action.HandedOff {
+		return tx.Save(a, event(ctx, c, audit.Proposed, a))
+	}
+	return tx.Append(event(ctx, c, audit.Proposed, a))
 }
 
 func (e *evaluation) notStopped(stops store.Stops) bool {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -104,7 +105,7 @@ func (g *Gate) addReview(v *View, c *auth.Caller, a *action.Action, p *action.Pa
 	v.Review = r
 	if a.Status.Open() || len(a.Listed) > 0 {
 		err := checkNotOwn(g.store.Read(context.Background()), c.Principal, a)
-		if r.Own = err == ErrOwnRequest; err == nil { //nolint:errorlint // it is never wrapped
+		if r.Own = errors.Is(err, ErrOwnRequest); err == nil {
 			v.May = staffVerbs(c, a)
 		}
 	}
@@ -116,6 +117,9 @@ func (g *Gate) handoffReasons(a *action.Action, p *action.Payload) []action.Reas
 		return nil
 	}
 	reason := action.Reason{Rule: a.RefusedBy}
+	if forbidden := g.Catalog().Forbids(a.RefusedBy); forbidden != nil && a.Code == action.Forbidden {
+		reason.Why = forbidden.What.In(p.Subject.Locale)
+	}
 	if tool := g.Catalog().Tools[a.Tool]; tool != nil {
 		for _, rule := range tool.Rules {
 			if rule.ID == a.RefusedBy {

@@ -67,7 +67,9 @@ func (g *Gate) view(c *auth.Caller, a *action.Action) *View {
 	}
 	if staff {
 		g.addReview(v, c, a, p)
-	} else if a.Decision == action.Block {
+	} else if a.Code == action.FailedVerification || a.Code == action.Contradiction {
+		v.Rules = nil // they would tell an object that is someone else's from none
+	} else if a.Decision == action.Block || a.Decision == action.Handoff && a.Effect == action.Read {
 		// The other rules that matched would tell things about an object that may be someone else's.
 		if v.Rules = nil; a.RefusedBy != "" {
 			v.Rules = []string{a.RefusedBy}

@@ -93,6 +93,10 @@ func permits(tool *catalog.Tool, rule *catalog.Rule) bool {
 	return rule.Then.Permits() && (rule.Own || tool.Effect != action.Execute)
 }
 
+func permitsByResult(tool *catalog.Tool) bool {
+	return slices.ContainsFunc(tool.Rules, func(rule *catalog.Rule) bool { return rule.NeedsResult && permits(tool, rule) })
+}
+
 // A tally adds up steps.
 type tally struct {
 	Verdict
@@ -139,6 +143,8 @@ func (t *tally) verdict() Verdict {
 		t.Code, t.Concealed = action.ByRule, true // any words would prove that the object exists
 	case t.Decision != action.Block && t.Cause != nil:
 		t.Decision, t.Code = action.Suspend, action.CheckFailed
+	case t.Decision == action.Handoff && read && t.strictest.NeedsResult && !t.permitted && permitsByResult(t.tool):
+		t.Decision, t.Code, t.Concealed = action.Block, action.NoRule, true // it is not theirs to know that it exists
 	case t.Decision == action.Block, t.Decision == action.Handoff:
 		t.Code, t.To = action.ByRule, t.strictest.To
 		if say, err := t.strictest.Say.Render(t.scope); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/aval-gateway/aval/internal/console"
 	"github.com/aval-gateway/aval/internal/door"
 	"github.com/aval-gateway/aval/internal/mcpserver"
+	"github.com/aval-gateway/aval/internal/notify"
 	"github.com/aval-gateway/aval/internal/widget"
 )
 
@@ -19,6 +20,7 @@ func (s *Server) addDoors() {
 	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	s.Console = &console.Console{Gate: s.Gate, Store: s.Store, Evidence: s.Audit, OIDC: s.OIDC, Log: s.config.Log}
 	s.Console.Register(s.Mux)
+	s.chores = append(s.chores, (&notify.Notifier{Store: s.Store, Catalog: s.Gate.Catalog, PublicURL: s.URL, Log: s.config.Log}).Run)
 	(&api.API{Gate: s.Gate, Store: s.Store, Log: s.config.Log}).Register(s.Mux)
 }
 

@@ -21,7 +21,8 @@ type Catalog struct {
 
 	Handoff    Handoff
 	Forbidden  []*Forbidden
-	StaffTools []*Tool // built in, and not among Tools: those through which a model reaches staff
+	StaffTools []*Tool    // built in, and not among Tools: those through which a model reaches staff
+	Receivers  []Receiver // of notifications
 }
 
 // Retention is how long what is finished is kept.

@@ -50,6 +50,7 @@ var sections = []section{
 	{"rules", (*loader).readSharedRules},
 	{"handoff", (*loader).readHandoff},
 	{"forbidden", (*loader).readForbidden},
+	{"notifications", (*loader).readNotifications},
 }
 
 // A loader builds one Catalog. It goes on after a mistake, and skips only the checks that depend on the broken part.

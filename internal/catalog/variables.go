@@ -19,7 +19,7 @@ var variable = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^{}]*)?\}|\$\{`)
 func (l *loader) fillVariables() {
 	for _, file := range l.files {
 		for _, s := range sections {
-			if s.key == "backends" || s.key == "origins" || s.key == "site" {
+			if s.key == "backends" || s.key == "notifications" || s.key == "origins" || s.key == "site" {
 				file.Get(s.key).Scalars(l.fill)
 			} else {
 				file.Get(s.key).Scalars(refuseVariables)
@@ -80,7 +80,7 @@ func refuseVariables(n *yamlfile.Node, text string) {
 	for _, m := range variable.FindAllStringSubmatchIndex(text, -1) {
 		if m[2] >= 0 {
 			n.ErrorAt(runesBefore(text, m[0]), "${%s} is not filled in here", text[m[2]:m[3]]).
-				Hintf("variables work only under `backends`, `origins` and `site`, so that no secret can reach the model")
+				Hintf("variables work only under `backends`, `notifications`, `origins` and `site`, so that no secret can reach the model")
 			n.Replace("")
 			return
 		}

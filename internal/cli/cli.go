@@ -37,6 +37,11 @@ type commands struct {
 	Restored restoredCommand `cmd:"" help:"Make data safe to serve after PostgreSQL, or a disk snapshot, was restored."`
 	Users    usersCommand    `cmd:"" help:"Manage the people who log in to the console."`
 
+	Inbox   inboxCommand   `cmd:"" help:"List what waits for you, on a running server."`
+	Show    showCommand    `cmd:"" help:"Show an action as its reviewer sees it."`
+	Approve approveCommand `cmd:"" help:"Show an action, and approve exactly that."`
+	Reject  rejectCommand  `cmd:"" help:"Show an action, and reject it."`
+
 	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`
 	Resume  resumeCommand  `cmd:"" help:"Lift the stop switch."`
 	Resolve resolveCommand `cmd:"" help:"End an action whose outcome is unknown."`

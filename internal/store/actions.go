@@ -47,6 +47,9 @@ func (tx *Tx) Annotate(a *action.Action, ev audit.Event) error {
 	if err := tx.relist(a, had); err != nil {
 		return fmt.Errorf("listing action %s: %w", a.ID, err)
 	}
+	if err := tx.noticeOf(a, had, &ev); err != nil {
+		return fmt.Errorf("noting action %s for staff: %w", a.ID, err)
+	}
 	a.Version, a.Edited = a.Version+1, false
 	tx.touched = append(tx.touched, a.ID, a.User)
 	return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/audit"
 )
 
@@ -37,19 +38,22 @@ func (tx *Tx) SetStop(s *Stop, ev audit.Event) error {
 	if err != nil {
 		return err
 	}
-	return tx.changeStops(ev, `INSERT INTO stops (tenant, tool, record) VALUES ($1, $2, $3)
+	return tx.changeStops(ev, action.NewsStopped, `INSERT INTO stops (tenant, tool, record) VALUES ($1, $2, $3)
 		ON CONFLICT (tenant, tool) DO UPDATE SET record = $3`, s.Tenant, s.Tool, text)
 }
 
 // LiftStop lifts the stop of exactly this tenant and tool. It fails with ErrChanged if there is none.
 func (tx *Tx) LiftStop(tenant, tool string, ev audit.Event) error {
-	return tx.changeStops(ev, `DELETE FROM stops WHERE tenant = $1 AND tool = $2`, tenant, tool)
+	return tx.changeStops(ev, action.NewsResumed, `DELETE FROM stops WHERE tenant = $1 AND tool = $2`, tenant, tool)
 }
 
-func (tx *Tx) changeStops(ev audit.Event, statement string, args ...any) error {
+func (tx *Tx) changeStops(ev audit.Event, news action.News, statement string, args ...any) error {
 	if err := tx.execOne(statement, args...); err != nil {
 		return err
 	}
 	tx.newEpoch = true
-	return tx.Append(ev)
+	if err := tx.Append(ev); err != nil {
+		return err
+	}
+	return tx.addNotice(Notice{News: news, Tenant: ev.Tenant, Tool: ev.Tool})
 }

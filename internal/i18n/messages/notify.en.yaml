@@ -1,0 +1,12 @@
+notify.approval: "A request is waiting for approval"
+notify.replied: "There is a reply for staff"
+notify.case: "A case has been passed to staff"
+notify.unknown: "The outcome of an action is unknown"
+notify.held: "An agreed action is on hold"
+notify.draft: "A draft is ready"
+notify.stopped: "The stop switch has been pulled"
+notify.resumed: "A stop has been lifted"
+notify.several:
+  one: "{{.Count}} thing needs attention"
+  other: "{{.Count}} things need attention"
+notify.footer: "Sign in to see the details. Opening a link or replying to this message approves nothing."

@@ -1,0 +1,13 @@
+notify.approval: "Une demande attend un accord"
+notify.replied: "Une réponse est arrivée pour l’équipe"
+notify.case: "Un dossier a été transmis à l’équipe"
+notify.unknown: "Le résultat d’une action est inconnu"
+notify.held: "Une action acceptée est en attente"
+notify.draft: "Un brouillon est prêt"
+notify.stopped: "L’arrêt d’urgence a été déclenché"
+notify.resumed: "Un arrêt a été levé"
+notify.several:
+  one: "{{.Count}} élément à examiner"
+  many: "{{.Count}} d’éléments à examiner"
+  other: "{{.Count}} éléments à examiner"
+notify.footer: "Connectez-vous pour voir les détails. Ouvrir un lien ou répondre à ce message n’approuve rien."

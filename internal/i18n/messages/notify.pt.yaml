@@ -1,0 +1,13 @@
+notify.approval: "Um pedido aguarda aprovação"
+notify.replied: "Chegou uma resposta para a equipa"
+notify.case: "Um caso foi encaminhado para a equipa"
+notify.unknown: "O resultado de uma ação é desconhecido"
+notify.held: "Uma ação aceite está em espera"
+notify.draft: "Um rascunho está pronto"
+notify.stopped: "A paragem de emergência foi acionada"
+notify.resumed: "Uma paragem foi levantada"
+notify.several:
+  one: "{{.Count}} assunto a tratar"
+  many: "{{.Count}} de assuntos a tratar"
+  other: "{{.Count}} assuntos a tratar"
+notify.footer: "Inicie sessão para ver os detalhes. Abrir uma ligação ou responder a esta mensagem não aprova nada."

@@ -41,7 +41,7 @@ type visit struct {
 
 // A line is one thing in the chat.
 type line struct {
-	From   string        `json:"from"` // visitor, assistant, clinic, or call for a tool call
+	From   string        `json:"from"` // visitor, assistant, trouble, or call for a tool call
 	Text   string        `json:"text"`
 	Status action.Status `json:"status,omitempty"` // Aval's answer to a call
 }

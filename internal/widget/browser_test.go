@@ -77,7 +77,8 @@ func everyStateInEachLanguage(t *testing.T, s *stage, page *browsertest.Page) {
 		stale := s.refund(conv, "dearer")
 		s.fee.Add(1)
 		next := s.Confirm(conv, stale).ReplacedBy
-		shows(next, "awaiting_confirmation", "confirm", i18n.Say(locale, "card.changed"), seen.Summary.Consequences)
+		shows(next, "awaiting_confirmation", "confirm", i18n.Say(locale, "card.changed"), i18n.Say(locale, "card.before"),
+			s.Get(conv.UserToken, next).Summary.Consequences)
 		b.Until("!" + within(stale, ""))
 		b.usable(next, "confirm")
 		b.Audit("states-" + locale)

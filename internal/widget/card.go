@@ -38,27 +38,6 @@ type card struct {
 	Buttons          []button `json:"buttons"`
 }
 
-// A row is one thing shown, and what it was in the action that this one replaces.
-type row struct {
-	Label   string `json:"label"`
-	Text    text   `json:"text"`
-	Changed bool   `json:"changed,omitzero"`
-	Before  text   `json:"before"`
-}
-
-// A text alternates between what reads as it is and the code of a character that could not be seen.
-type text []string
-
-func reveal(s string) (t text) {
-	for _, span := range i18n.Reveal(s) {
-		if span.Hidden == (len(t)%2 == 0) {
-			t = append(t, "")
-		}
-		t = append(t, span.Text)
-	}
-	return t
-}
-
 func (wd *Widget) cardEvent(c *auth.Caller, u *gate.Update) any {
 	// What was refused outright, or only read, is for the chatbot to tell. A page must show its action whatever it is.
 	if c.Party != auth.User || c.Page == "" && u.Hash == "" && len(u.Warnings) == 0 && u.Status != action.HandedOff {
@@ -120,8 +99,11 @@ func (c *card) describe(v *gate.View, say func(string) string) {
 		}
 	}
 	newRow := func(field, label, value string) row {
-		was, changed := before[field]
-		return row{Label: label, Text: reveal(value), Changed: changed, Before: reveal(was)}
+		r := row{Label: label, Text: reveal(value)}
+		if was, changed := before[field]; changed {
+			r.Change = changeOf(was, value)
+		}
+		return r
 	}
 	title := newRow("what", "", v.Summary.What)
 	c.Title, c.Answers = &title, []row{
@@ -129,8 +111,9 @@ func (c *card) describe(v *gate.View, say func(string) string) {
 		newRow("consequences", say("consequences"), v.Summary.Consequences),
 		newRow("undo", say("undo"), v.Summary.Undo),
 	}
-	if _, changed := before["warnings"]; changed {
-		c.Answers = append(c.Answers, newRow("warnings", say("warning"), say("warnings_changed")))
+	if was, changed := before["warnings"]; changed {
+		now := text{say("warnings_changed")}
+		c.Answers = append(c.Answers, row{Label: say("warning"), Text: now, Change: &change{Now: now, Before: reveal(was)}})
 	}
 
 	values := map[string]string{}

@@ -12,16 +12,17 @@ function h(tag, attributes, ...children) {
   return element;
 }
 
-/** @param {Spans} spans */
-function drawText(spans) {
-  return h("bdi", {}, ...spans.map((text, i) => (i % 2 ? h("span", { class: "unseen" }, text) : text)));
-}
+const drawSpans = (/** @type {Spans} */ spans) => spans.map((text, i) => (i % 2 ? h("span", { class: "unseen" }, text) : text));
+const drawText = (/** @type {Spans} */ spans) => h("bdi", {}, ...drawSpans(spans));
 
 /** @param {Row} row @param {Words} words */
-function drawValue(row, words) {
-  if (!row.changed) return [drawText(row.text)];
-  const before = row.before.length ? [words.before, " ", h("s", {}, drawText(row.before))] : [words.new];
-  return [h("mark", {}, drawText(row.text)), h("small", {}, ...before)];
+function drawValue({ text, change }, words) {
+  if (!change) return [drawText(text)];
+  const before = change.before.length ? [words.before, " ", h("s", {}, drawText(change.before))] : [words.new];
+  return [
+    h("bdi", {}, ...drawSpans(change.start), h("mark", {}, ...drawSpans(change.now)), ...drawSpans(change.end)),
+    h("small", {}, ...before),
+  ];
 }
 
 /** @param {string} kind @param {Row[]} rows @param {Words} words */

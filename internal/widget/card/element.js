@@ -4,6 +4,18 @@ const SERVER = new URL(".", /** @type {HTMLScriptElement | null} */ (document.cu
 /** A click this soon after a card changed or moved was aimed at what was there before, and is ignored. */
 const SETTLING = 600;
 
+/** Reports whether a card has kept its place for long enough, whoever may have pushed it. @param {Shown} shown */
+function settled(shown) {
+  const place = { top: 0, width: shown.node.offsetWidth }; // offsets, since scrolling is the visitor's own doing
+  for (let /** @type {Element | null} */ box = shown.node; box instanceof HTMLElement; box = box.offsetParent) {
+    place.top += box.offsetTop;
+  }
+  const resized = shown.place?.width && shown.place.width !== place.width; // and so is that
+  if (!resized && shown.place?.top !== place.top) shown.stirred = performance.now();
+  shown.place = place;
+  return performance.now() - shown.stirred >= SETTLING;
+}
+
 const CLOSED_KEY = "aval-closed";
 
 /** Storage can be forbidden. A closed card then comes back after a reload, which does no harm. */
@@ -91,17 +103,18 @@ class AvalCard extends HTMLElement {
     if (event === "ready") {
       this.#words = data;
       this.#line.lang = data.language;
-      this.#steadily(() => this.#line.replaceChildren());
+      this.#line.replaceChildren();
     } else if (event === "action") {
       this.#early.push(data);
     } else {
       this.#ended = event === "end";
       const words = this.#words, matters = words && [...this.#shown.values()].some(({ card }) => card.open);
       const text = matters ? words[this.#ended ? "ended" : "offline"] : "";
-      if (this.#line.textContent !== text) this.#steadily(() => this.#line.replaceChildren(text));
+      if (this.#line.textContent !== text) this.#line.replaceChildren(text);
       this.#tell(this.#ended ? "aval-expired" : "aval-offline");
     }
     if (this.#words) for (const card of this.#early.splice(0)) this.#show(card, this.#words);
+    this.#tick();
   }
 
   /** @param {string} name @param {object} [detail] */
@@ -112,11 +125,11 @@ class AvalCard extends HTMLElement {
     const { id, tool, status } = card, state = `${id}:${status}:${card.letters.length}`;
     const old = this.#shown.get(id) ?? this.#shown.get(card.replaces ?? "");
     const replaced = [...this.#shown.values()].some((other) => other.card.replaces === id);
-    if (replaced || closedCards().includes(state)) return this.#steadily(() => this.#remove(old));
+    if (replaced || closedCards().includes(state)) return this.#remove(old);
     const close = () => {
       if (!this.#usable(shown, true)) return;
       closedCards(state);
-      this.#steadily(() => this.#remove(shown));
+      this.#remove(shown);
       /** @type {HTMLElement | null} */ (this.#list.lastElementChild)?.focus();
     };
     const node = drawCard(card, words, {
@@ -124,17 +137,16 @@ class AvalCard extends HTMLElement {
       close: card.open || this.hasAttribute("lasting") ? undefined : close,
     });
     /** @type {Shown} */
-    const shown = { card, node, deadline: Date.now() + (card.milliseconds_left ?? Infinity), stirred: 0, busy: false };
+    const shown = { card, node, deadline: Date.now() + (card.milliseconds_left ?? Infinity), stirred: performance.now(), busy: false };
     const focused = old?.node.contains(this.#root.activeElement);
     const [draft, field] = [old?.node, node].map((n) => n?.querySelector("textarea"));
     if (draft && field && !old?.busy) field.value = draft.value;
-    this.#steadily(() => {
-      this.#list.insertBefore(node, old?.node ?? null);
-      this.#remove(old);
-      this.#shown.set(id, shown);
-      const finished = [...this.#shown.values()].filter((other) => !other.card.open);
-      while (finished.length > Number(this.getAttribute("keep") ?? Infinity)) this.#remove(finished.shift());
-    });
+    this.#list.insertBefore(node, old?.node ?? null);
+    this.#remove(old);
+    this.#shown.set(id, shown);
+    const finished = [...this.#shown.values()].filter((other) => !other.card.open);
+    while (finished.length > Number(this.getAttribute("keep") ?? Infinity)) this.#remove(finished.shift());
+    this.#tick();
     // The focus goes to the card and never to a button, where a key that is still held down would answer.
     if (focused) node.focus({ preventScroll: true });
     this.#voice.lang = card.language;
@@ -148,19 +160,9 @@ class AvalCard extends HTMLElement {
     this.#shown.delete(shown?.card.id ?? "");
   }
 
-  /** Makes a change, and stirs each card that it adds or moves. @param {() => void} change */
-  #steadily(change) {
-    const top = (/** @type {Shown} */ shown) => shown.node.getBoundingClientRect().top;
-    const before = new Map([...this.#shown.values()].map((shown) => [shown, top(shown)]));
-    change();
-    for (const shown of this.#shown.values()) if (before.get(shown) !== top(shown)) shown.stirred = performance.now();
-    this.#tick();
-  }
-
   /** @param {Shown} shown @param {boolean} local whether the button needs nothing of the server */
   #usable(shown, local) {
-    const settled = performance.now() - shown.stirred >= SETTLING;
-    return settled && !shown.busy && (local || (!this.#ended && Date.now() < shown.deadline));
+    return settled(shown) && !shown.busy && (local || (!this.#ended && Date.now() < shown.deadline));
   }
 
   #tick() {

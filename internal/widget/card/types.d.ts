@@ -9,8 +9,7 @@ type Spans = string[];
 interface Row {
   label: string;
   text: Spans;
-  changed?: boolean;
-  before: Spans;
+  change?: { start: Spans; now: Spans; end: Spans; before: Spans };
 }
 
 interface Field {
@@ -63,5 +62,7 @@ interface Shown {
   deadline: number;
   /** When it last changed or moved, by performance.now(). */
   stirred: number;
+  /** Where it was last seen. */
+  place?: { top: number; width: number };
   busy: boolean;
 }

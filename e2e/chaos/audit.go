@@ -51,7 +51,7 @@ func (c *cluster) audit(ctx context.Context, crowd *crowd, r *report) error {
 	}
 	defer s.Close()
 	h := &history{states: map[state]bool{}, latest: map[string]audit.Event{}, dispatched: map[string]time.Time{}}
-	await(ctx, patience, func() bool {
+	await(ctx, func() bool {
 		time.Sleep(250 * time.Millisecond)
 		if err = h.follow(s.Read(ctx)); err == nil {
 			r.stuck = c.countOpen(ctx, crowd, h)

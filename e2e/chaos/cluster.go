@@ -204,12 +204,12 @@ func (c *cluster) revive(ctx context.Context) (err error) {
 	for i := range c.nodes {
 		n := c.nodes[i].Load()
 		if n == nil || !n.alive() {
-			if !await(ctx, patience, func() bool { n, err = c.startNode(); return err == nil }) {
+			if !await(ctx, func() bool { n, err = c.startNode(); return err == nil }) {
 				return err
 			}
 			c.nodes[i].Store(n)
 		}
-		if !await(ctx, patience, func() bool { return n.readiness() == http.StatusOK }) {
+		if !await(ctx, func() bool { return n.readiness() == http.StatusOK }) {
 			return errors.New("a node did not become ready again")
 		}
 	}

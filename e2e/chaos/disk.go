@@ -28,7 +28,7 @@ func (d *disk) remount(size string) error {
 
 func (d *disk) fill(ctx context.Context) (err error) {
 	var slack uint64 // files grow between the two steps
-	await(ctx, patience, func() bool {
+	await(ctx, func() bool {
 		var usage syscall.Statfs_t
 		if err = syscall.Statfs(d.dir, &usage); err == nil {
 			err = d.remount(fmt.Sprint("nr_blocks=", usage.Blocks-usage.Bfree+slack))
@@ -42,7 +42,7 @@ func (d *disk) fill(ctx context.Context) (err error) {
 func (d *disk) free() error { return d.remount(roomy) }
 
 func (d *disk) unmount() (err error) {
-	await(context.Background(), patience, func() bool {
+	await(context.Background(), func() bool {
 		_, err = command(context.Background(), "umount", d.dir)
 		return err == nil
 	})

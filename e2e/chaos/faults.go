@@ -59,7 +59,7 @@ func (c *cluster) torment(ctx context.Context, crowd *crowd, r *report) error {
 	for round := range c.kills {
 		// However slow the nodes are to start, each kill finds some work under way.
 		due := max(int64((round+1)*c.actions/c.kills), crowd.actions.Load()+5)
-		if !await(ctx, patience, func() bool { return crowd.actions.Load() >= due }) {
+		if !await(ctx, func() bool { return crowd.actions.Load() >= due }) {
 			return errors.Join(ctx.Err(), errors.New("the nodes have stopped taking actions"))
 		}
 		c.anyNode().kill()
@@ -108,7 +108,7 @@ func (c *cluster) fillDisk(ctx context.Context, r *report) error {
 	if err := c.disk.fill(ctx); err != nil {
 		return err
 	}
-	if !await(ctx, patience, func() bool { return c.liveNode().readiness() == http.StatusServiceUnavailable }) {
+	if !await(ctx, func() bool { return c.liveNode().readiness() == http.StatusServiceUnavailable }) {
 		return errors.New("no node's /readyz reported it")
 	}
 	time.Sleep(500 * time.Millisecond)

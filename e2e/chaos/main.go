@@ -136,8 +136,8 @@ func (r *report) verdict() error {
 const patience = 90 * time.Second
 
 // await reports whether done became true in time.
-func await(ctx context.Context, limit time.Duration, done func() bool) bool {
-	for deadline := time.Now().Add(limit); !done(); time.Sleep(10 * time.Millisecond) {
+func await(ctx context.Context, done func() bool) bool {
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return false
 		}

@@ -82,7 +82,7 @@ func (p *postgres) running() bool { return p.run("pg_ctl", "status") == nil }
 func (p *postgres) start() (err error) {
 	host, port, _ := net.SplitHostPort(p.address)
 	options := fmt.Sprintf("-h %s -p %s -k '' -c synchronous_commit=off -c max_wal_size=256MB", host, port)
-	await(context.Background(), patience, func() bool {
+	await(context.Background(), func() bool {
 		if err = nil; !p.running() {
 			err = p.run("pg_ctl", "--wait", "-l", p.log, "-o", options, "start")
 		}

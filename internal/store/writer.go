@@ -108,7 +108,7 @@ func (w *writer) commit() error {
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(w.batch); i++ {
+	for i := 0; i < len(w.batch); i++ { //nolint:intrange // the batch grows as it goes
 		if w.batch[i].err, err = tx.apply(w.batch[i].change); err != nil {
 			return err
 		}

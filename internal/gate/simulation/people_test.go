@@ -135,7 +135,7 @@ func (w *world) answerAsUser() {
 		verb, give, onCommit = "declines", (*gate.Gate).Decline, nil
 	case 1:
 		verb, onCommit = "cancels", nil
-		give = func(g *gate.Gate, ctx context.Context, c *auth.Caller, _ gate.Answer) (*gate.View, error) { //nolint:revive // as a method
+		give = func(g *gate.Gate, ctx context.Context, c *auth.Caller, _ gate.Answer) (*gate.View, error) {
 			return g.Cancel(ctx, c, p.id)
 		}
 	case 2:

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,11 +55,11 @@ var (
 	lost    = backend.Outcome{Kind: backend.Unknown, Code: action.ConnectionLost}
 )
 
-func (s *shop) Send(ctx context.Context, call backend.Call) backend.Outcome {
-	if call.Request.Method == "GET" {
+func (s *shop) Send(_ context.Context, call backend.Call) backend.Outcome {
+	if call.Request.Method == http.MethodGet {
 		return s.serveRead(s.running, call)
 	}
-	return s.serveEffect(ctx, s.running, call)
+	return s.serveEffect(s.running, call)
 }
 
 func (s *shop) serveRead(t *task, call backend.Call) backend.Outcome {
@@ -79,7 +80,7 @@ func (s *shop) serveRead(t *task, call backend.Call) backend.Outcome {
 	return backend.Outcome{Kind: backend.Succeeded, Result: result}
 }
 
-func (s *shop) serveEffect(ctx context.Context, t *task, call backend.Call) backend.Outcome {
+func (s *shop) serveEffect(t *task, call backend.Call) backend.Outcome {
 	if t.node.dead {
 		return lost
 	}
@@ -87,9 +88,7 @@ func (s *shop) serveEffect(ctx context.Context, t *task, call backend.Call) back
 	if p == nil {
 		return lost
 	}
-	// The grant ends when the context does, and the shop refuses a request that comes later.
-	deadline, _ := ctx.Deadline()
-	grantEnd := s.now().Add(time.Until(deadline) + 500*time.Millisecond).Truncate(time.Second)
+	grantEnd := t.standing.at.Add(sendWithin) // the shop refuses a request that comes later
 	arrive := func() bool {
 		if p.underWay--; s.now().After(grantEnd) {
 			return false

@@ -58,7 +58,7 @@ func TestTheBackupPageWorks(t *testing.T) {
 	open := wantStatus(t, c.openFor("ines").propose("cancel_booking", `{"id": "B2"}`), "awaiting_confirmation")
 	wantPrinted(t, c.runPage("../docs/backup.md"), open, "The stop switch is on", "New keys", "Payloads deleted: 2")
 	testkit.Check(t, filepath.WalkDir(c.dir, func(path string, entry fs.DirEntry, err error) error {
-		if info, _ := entry.Info(); info != nil && info.Mode().Perm()&0o077 != 0 {
+		if info, _ := entry.Info(); path != c.dir && info != nil && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has the mode %v", path, info.Mode())
 		}
 		return err

@@ -49,6 +49,7 @@ var Capabilities = map[Code]string{NeedsSampling: "sampling", NeedsElicitation: 
 // What became of a call to a backend.
 const (
 	NotFound        Code = "not_found"
+	NoRunner        Code = "no_runner"
 	NotSent         Code = "not_sent"
 	BackendRefused  Code = "backend_refused"
 	BackendError    Code = "backend_error"

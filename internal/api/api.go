@@ -34,6 +34,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.actionRoutes()
 	a.eventRoutes()
 	a.stopRoutes()
+	a.runnerRoutes()
 	a.auditRoutes()
 	a.staffRoutes()
 	a.userRoutes()

@@ -16,7 +16,7 @@ func (s *Server) addDoors() {
 		door.WriteJSON(w, []byte(`{"status":"ok"}`))
 	})
 	s.Mux.HandleFunc("GET /readyz", s.serveReady)
-	(&mcpserver.Server{Gate: s.Gate, Store: s.Store, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
+	(&mcpserver.Server{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
 	s.Console = &console.Console{Gate: s.Gate, Store: s.Store, Evidence: s.Audit, OIDC: s.OIDC, Log: s.config.Log}
 	s.Console.Register(s.Mux)

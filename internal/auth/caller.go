@@ -22,6 +22,7 @@ const (
 	App      Party = "app"      // the site's server
 	Agent    Party = "agent"    // the model loop of one conversation
 	User     Party = "user"     // the visitor of one conversation
+	Runner   Party = "runner"   // the process that carries out a backend's calls
 	Staff    Party = "staff"    // someone with a staff key or a login
 	Operator Party = "operator" // someone who runs a command on the data directory
 )
@@ -44,7 +45,10 @@ func Authenticate(ctx context.Context, s *store.Store, secret string) (*Caller, 
 	c := &Caller{Stops: epoch.Stops}
 	switch {
 	case strings.HasPrefix(secret, keyPrefix):
-		err = c.findPrincipal(ctx, epoch, Digest(secret))
+		if err = c.findPrincipal(ctx, epoch, Digest(secret)); err == nil && c.Principal.Has(store.Agent) {
+			c.Principal = nil
+			err = c.findConversation(ctx, s, epoch, Digest(secret))
+		}
 	case strings.HasPrefix(secret, agentPrefix), strings.HasPrefix(secret, userPrefix):
 		err = c.findConversation(ctx, s, epoch, Digest(secret))
 	case strings.HasPrefix(secret, PagePrefix):
@@ -70,6 +74,8 @@ func (c *Caller) findPrincipal(ctx context.Context, epoch *store.Epoch, digest s
 		return ErrCredential
 	case c.Principal.Has(store.App):
 		c.Party = App
+	case c.Principal.Has(store.Runner):
+		c.Party = Runner
 	default:
 		c.Party = Staff
 	}

@@ -21,6 +21,11 @@ type Backend interface {
 	Close()
 }
 
+// An Absentee is a Backend that can tell, without a call, that nobody is there to take one.
+type Absentee interface {
+	Absent(ctx context.Context) bool
+}
+
 // An ArgumentError from Resolve means that an argument's value cannot be sent, such as ".." in a path.
 type ArgumentError struct{ Name string }
 

@@ -22,6 +22,7 @@ type Backend struct {
 	MCP      *MCPBackend
 	Sheets   *SheetsBackend
 	Mail     *MailBackend
+	Runner   bool // functions in the team's own process
 
 	kind string // its key in backendKinds
 }
@@ -51,6 +52,7 @@ var backendKinds = map[string]backendKind{
 	"http":    {readHTTPBackend, httpCallKeys, (*draft).readHTTPCall},
 	"mcp":     {readMCPBackend, mcpCallKeys, (*draft).readMCPCall},
 	"sources": {readSheetsBackend, []string{"do", "unvalidated"}, (*draft).readSheetsCall},
+	"runner":  {readRunnerBackend, []string{"tool", "arguments"}, (*draft).readNamedCall},
 	"mail":    {readMailBackend, nil, (*draft).readMailCall},
 }
 

@@ -17,8 +17,8 @@ type Call struct {
 	Path          string                // with {argument} placeholders
 	Query         map[string]*expr.Expr // nil unless overridden
 	Headers       map[string]*expr.Expr
-	Body          *expr.Expr // nil unless overridden; of an MCP call, its arguments
-	Tool          string     // of an MCP call: the server's name for the tool
+	Body          *expr.Expr // nil unless overridden; of an MCP or runner call, its arguments
+	Tool          string     // of an MCP or runner call: the backend's name for the tool
 	Pin           string     // of an MCP call: the digest of that tool's definition, if the catalogue fixes it
 	SucceededWhen *expr.Expr
 	NotFoundWhen  *expr.Expr

@@ -95,8 +95,7 @@ func readEnvironment(n *yamlfile.Node) map[string]string {
 
 func (d *draft) readMCPCall(f yamlfile.Fields) {
 	call := d.tool.Call
-	call.Tool = cmp.Or(f.Get("tool").Text(), d.tool.Name)
-	call.Body = d.structure(f.Get("arguments"), d.sending())
+	d.readNamedCall(f)
 	if call.Pin = f.Get("pin").Text(); call.Pin != "" && !pinForm.MatchString(call.Pin) {
 		f.Get("pin").Errorf("`pin` must be sha256: and 32 hexadecimal digits").Hintf("`aval check --live` prints it")
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/exact"
+	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -22,19 +24,46 @@ type keysCommand struct {
 
 type keysCreateCommand struct {
 	dataFlags
-	Role   []store.Role `required:"" enum:"app,approver,auditor,administrator" help:"One or more of: ${enum}."`
+	Role   []store.Role `required:"" enum:"app,agent,runner,approver,auditor,administrator" help:"One or more of: ${enum}."`
 	Name   string       `help:"Whose key it is. Staff need one."`
 	Group  []string     `help:"The groups that an approver answers for."`
 	Tenant []string     `help:"The tenants that it is limited to. Default: all."`
+
+	Backend  []string          `help:"The backends whose calls a runner takes."`
+	User     string            `placeholder:"ID" help:"The user that an agent acts for."`
+	Attr     map[string]string `help:"What rules see in that user's attrs, as NAME=TEXT."`
+	Locale   string            `help:"That user's language. Default: the catalogue's first."`
+	Timezone string            `help:"That user's time zone. Default: the catalogue's."`
 }
 
 func (c *keysCreateCommand) Run(ctx context.Context, term *terminal) error {
-	p := &store.Principal{Name: c.Name, Roles: c.Role, Groups: c.Group, Tenants: c.Tenant}
+	if c.User != "" {
+		return c.createForAgent(ctx, term)
+	}
+	p := &store.Principal{Name: c.Name, Roles: c.Role, Groups: c.Group, Tenants: c.Tenant, Backends: c.Backend}
 	if err := auth.CheckRights(p); err != nil {
-		return fmt.Errorf("%w\n  hint: see --role, --name and --group", err)
+		return fmt.Errorf("%w\n  hint: see --role, --name, --group, --user and --backend", err)
 	}
 	return withStore(ctx, c.options(), func(s *store.Store) error {
 		secret, err := auth.CreateKey(ctx, s, auth.AsOperator(), p)
+		if err == nil {
+			term.printf("%s", secret)
+		}
+		return err
+	})
+}
+
+func (c *keysCreateCommand) createForAgent(ctx context.Context, term *terminal) error {
+	if !slices.Equal(c.Role, []store.Role{store.Agent}) || len(c.Tenant) > 1 || len(c.Group)+len(c.Backend) > 0 {
+		return errors.New("--user goes with --role agent alone, and with at most one --tenant")
+	}
+	user := &gate.User{ID: c.User, Attrs: exact.Object{}}
+	for name, text := range c.Attr {
+		user.Attrs[name] = text
+	}
+	opening := gate.Opening{Tenant: cmp.Or(c.Tenant...), User: user, Locale: c.Locale, Timezone: c.Timezone}
+	return withStore(ctx, c.options(), func(s *store.Store) error {
+		secret, err := gate.New(gate.Options{Store: s}).CreateAgentKey(ctx, auth.AsOperator(), c.Name, opening)
 		if err == nil {
 			term.printf("%s", secret)
 		}
@@ -88,7 +117,7 @@ type keysRevokeCommand struct {
 }
 
 func (c *keysRevokeCommand) Run(ctx context.Context, term *terminal) error {
-	err := c.withStore(ctx, func(s *store.Store) error { return auth.RevokeKey(ctx, s, auth.AsOperator(), c.ID) })
+	err := c.withGate(ctx, func(g *gate.Gate) error { return g.RevokeKey(ctx, auth.AsOperator(), c.ID) })
 	if errors.Is(err, store.ErrNotFound) {
 		return errors.New("no key has that id\n  hint: `aval keys list` shows the ids")
 	}

@@ -55,34 +55,50 @@ type Ticket struct {
 
 // Open starts a conversation for an app.
 func (g *Gate) Open(ctx context.Context, c *auth.Caller, o Opening) (*Ticket, error) {
-	cat, tenant := g.Catalog(), cmp.Or(o.Tenant, DefaultTenant)
-	if !c.Can(tenant, store.App) {
+	if !c.Can(cmp.Or(o.Tenant, DefaultTenant), store.App) {
 		return nil, ErrForbidden
 	}
-	if err := cmp.Or(checkName("tenant", tenant), o.User.check(), checkTTL(o.TTL)); err != nil {
+	conv, err := g.newConversation(o)
+	if err != nil {
 		return nil, err
 	}
-	locale, ok := i18n.Locale(cmp.Or(o.Locale, cat.Locales[0]))
-	if !ok {
-		return nil, &InputError{"locale", "be a language tag, such as fr or pt-BR"}
-	}
-	zone := cmp.Or(o.Timezone, cat.Timezone)
-	if _, err := i18n.Zone(zone); err != nil {
-		return nil, &InputError{"timezone", "be an IANA time zone, such as Europe/Paris"}
-	}
-
-	conv := &store.Conversation{ID: action.NewID("conv", g.now()), TrustedClient: o.TrustedClient}
-	conv.Ref = g.store.Keys.Digest("conversation", tenant, conv.ID)
-	conv.Subject = action.Subject{Tenant: tenant, Conversation: conv.ID, Locale: locale, Timezone: zone}
-	g.setUser(conv, o.User)
 	ticket := g.issue(conv, o.TTL)
 	ev := conversationEvent(ctx, c, audit.ConversationOpened, conv)
-	return ticket, g.store.Write(func(tx *store.Tx) error {
-		if err := tx.AddConversation(conv, ev); err != nil || !o.Untrusted {
-			return err
-		}
-		return tx.Expose(conv.ID, action.Untrusted)
-	})
+	return ticket, g.store.Write(func(tx *store.Tx) error { return tx.AddConversation(conv, ev) })
+}
+
+// newConversation returns one that has no tokens yet.
+func (g *Gate) newConversation(o Opening) (*store.Conversation, error) {
+	who := action.Subject{Tenant: cmp.Or(o.Tenant, DefaultTenant), Locale: o.Locale, Timezone: o.Timezone}
+	if err := cmp.Or(checkName("tenant", who.Tenant), o.User.check(), checkTTL(o.TTL)); err != nil {
+		return nil, err
+	}
+	var ok bool
+	if who.Locale, ok = i18n.Locale(o.Locale); !ok && o.Locale != "" {
+		return nil, &InputError{"locale", "be a language tag, such as fr or pt-BR"}
+	}
+	if _, err := i18n.Zone(o.Timezone); err != nil && o.Timezone != "" {
+		return nil, &InputError{"timezone", "be an IANA time zone, such as Europe/Paris"}
+	}
+	if o.Untrusted {
+		who.Exposure = action.Untrusted
+	}
+	who.Conversation = action.NewID("conv", g.now())
+	conv := &store.Conversation{ID: who.Conversation, Subject: *g.edition.Load().localize(&who), TrustedClient: o.TrustedClient}
+	conv.Ref = g.store.Keys.Digest("conversation", who.Tenant, conv.ID)
+	g.setUser(conv, o.User)
+	return conv, nil
+}
+
+// localize gives the catalogue's locale and time zone to a subject that has none. An agent key is made where no
+// catalogue is loaded, and so gets them at each proposal.
+func (ed *edition) localize(who *action.Subject) *action.Subject {
+	if who.Locale != "" && who.Timezone != "" || ed.Digest == "" {
+		return who
+	}
+	local := *who
+	local.Locale, local.Timezone = cmp.Or(who.Locale, ed.Locales[0]), cmp.Or(who.Timezone, ed.Timezone)
+	return &local
 }
 
 // Renew replaces both tokens of a conversation, live or expired, and gives it a new term.
@@ -116,27 +132,30 @@ func (g *Gate) NameUser(ctx context.Context, c *auth.Caller, id string, user Use
 // Revoke ends a conversation for good, and cancels all that was proposed or confirmed in it and not yet dispatched.
 func (g *Gate) Revoke(ctx context.Context, c *auth.Caller, id string) error {
 	err := g.changeConversation(ctx, c, id, audit.ConversationRevoked, func(tx *store.Tx, conv *store.Conversation) error {
-		markRevoked(conv, tx.Now)
-		for _, user := range conv.Users() {
-			open, err := tx.OpenOfUser(user)
-			if err != nil {
-				return err
-			}
-			for _, a := range open {
-				confirmedHere := slices.ContainsFunc(a.Consents, func(c action.Consent) bool { return c.Conversation == id })
-				if a.Status.Waiting() && (a.Conversation == id || confirmedHere) {
-					if err := end(ctx, tx, c, a, action.Cancelled, action.Revoked); err != nil {
-						return err
-					}
-				}
-			}
-		}
-		return nil
+		return revoke(ctx, tx, c, conv)
 	})
 	if errors.Is(err, ErrRevoked) {
 		return nil
 	}
 	return err
+}
+
+func revoke(ctx context.Context, tx *store.Tx, by *auth.Caller, conv *store.Conversation) error {
+	markRevoked(conv, tx.Now)
+	for _, user := range conv.Users() {
+		open, err := tx.OpenOfUser(user)
+		if err != nil {
+			return err
+		}
+		for _, a := range open {
+			if a.Status.Waiting() && slices.Contains(a.Conversations(), conv.ID) {
+				if err := end(ctx, tx, by, a, action.Cancelled, action.Revoked); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // markRevoked also brings the conversation's end forward, since retention counts from there.

@@ -18,7 +18,7 @@ const deadlineGrace = 5 * time.Second
 type outcome struct {
 	backend.Outcome
 	action     string
-	attempt    int
+	deadline   time.Time // tells this attempt from any other
 	released   []byte
 	blocks     action.Blocks
 	remembered exact.Object
@@ -32,19 +32,13 @@ func (g *Gate) dispatch(ctx context.Context, a *action.Action, e *evaluation) *a
 	// A client that goes away must not cut an effect off. A node that has stalled past the deadline must not send it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.Deadline.Sub(g.now()))
 	defer cancel()
-	o := &outcome{action: a.ID, attempt: a.Attempts, request: audit.RequestOf(ctx)}
+	o := &outcome{action: a.ID, deadline: a.Deadline, request: audit.RequestOf(ctx)}
 	if ctx.Err() != nil {
 		o.Kind, o.Code = backend.Failed, action.NotSent
 	} else {
 		o.Outcome = e.send(ctx, a.Deadline)
 	}
-	if o.Kind == backend.Succeeded {
-		if o.released = e.release(o.Result); o.released != nil {
-			o.blocks, o.exposure = e.releaseBlocks(o.Outcome), e.exposureOf(o.Outcome)
-		}
-		e.scope.Result = o.Result
-		o.remembered, _ = e.remember() // it has happened, whatever can be kept of it
-	}
+	e.keepResult(o)
 	finished, err := g.recordOutcome(o)
 	if err != nil {
 		g.warn("could not record an outcome; it will be tried again", a.ID, err)
@@ -52,6 +46,18 @@ func (g *Gate) dispatch(ctx context.Context, a *action.Action, e *evaluation) *a
 		return a
 	}
 	return finished
+}
+
+// keepResult works out what is to be stored of a success.
+func (e *evaluation) keepResult(o *outcome) {
+	if o.Kind != backend.Succeeded {
+		return
+	}
+	if o.released = e.release(o.Result); o.released != nil {
+		o.blocks, o.exposure = e.releaseBlocks(o.Outcome), e.exposureOf(o.Outcome)
+	}
+	e.scope.Result = o.Result
+	o.remembered, _ = e.remember() // it has happened, whatever can be kept of it
 }
 
 func (o *outcome) succeed(tx *store.Tx, a *action.Action) error {
@@ -89,12 +95,16 @@ func (g *Gate) recordOutcome(o *outcome) (a *action.Action, err error) {
 			if err := o.succeed(tx, a); err != nil {
 				return err
 			}
+		case o.Code == action.NoRunner && !a.Deadline.Equal(o.deadline):
+			return nil // it has been dispatched anew since
+		case o.Code == action.NoRunner && a.Attempts == 1 && a.Status == action.Running:
+			return awaitRunner(ctx, tx, a)
 		case o.Kind == backend.Failed && a.Attempts == 1 && a.Code != action.Restored:
 			// A refusal says nothing of another attempt: one before a resend, or one that a restore has lost.
 			if a.End(action.Failed, o.Code); o.Say != "" {
 				a.Edit().Say = o.Say
 			}
-		case a.Status == action.Running && a.Attempts == o.attempt:
+		case a.Status == action.Running && a.Deadline.Equal(o.deadline):
 			becomeUnknown(a, o.Code, tx.Now)
 		default:
 			return nil

@@ -42,6 +42,7 @@ type evaluation struct {
 	pin       string
 	basis     *action.Basis
 	charges   []charge
+	absent    bool   // nobody is there to take the call
 	overLimit string // the id of the limit that it is over
 }
 
@@ -110,7 +111,16 @@ func (e *evaluation) judge() {
 	if e.passed(errors.Join(unresolved, err, e.findCharges())) {
 		e.content.Summary, e.content.Warnings = summary, e.verdict.Warnings
 		e.hash = e.content.Hash(e.scope.Subject, e.tool.Name)
+		e.absent = e.backendAbsent()
 	}
+}
+
+func (e *evaluation) backendAbsent() bool {
+	if e.tool.Call == nil {
+		return false
+	}
+	b, ok := e.edition.connected[e.tool.Call.Backend.Name].(backend.Absentee)
+	return ok && b.Absent(e.scope.Context)
 }
 
 func (e *evaluation) resolve() (err error) {

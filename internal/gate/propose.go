@@ -33,7 +33,8 @@ func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, 
 	}
 	conv := c.Conversation
 	a := g.newAction(conv.Subject.Tenant, conv.User, conv.ID, conv.Ref)
-	e := g.evaluate(ctx, g.edition.Load(), a, &conv.Subject, p.Tool)
+	ed := g.edition.Load()
+	e := g.evaluate(ctx, ed, a, ed.localize(&conv.Subject), p.Tool)
 	if err := e.readExposure(); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (g *Gate) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tidy.C:
-			_ = g.store.Write((*store.Tx).ForgetSpentCounts) // they count for nothing, and can wait for the next time
+			_ = g.store.Write((*store.Tx).ForgetLapsed) // they count for nothing, and can wait for the next time
 		case <-tick.C:
 		}
 		if len(slots) == cap(slots) {

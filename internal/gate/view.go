@@ -96,7 +96,7 @@ func (g *Gate) viewRepeated(c *auth.Caller, a *action.Action) *View {
 
 func localeOf(c *auth.Caller, a *action.Action) string {
 	switch {
-	case c.Conversation != nil:
+	case c.Conversation != nil && c.Conversation.Subject.Locale != "":
 		return c.Conversation.Subject.Locale
 	case a.Payload != nil:
 		return a.Payload.Subject.Locale

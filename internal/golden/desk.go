@@ -11,6 +11,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/backend/kinds"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/exact"
 )
@@ -73,7 +74,7 @@ type standIn struct {
 }
 
 func (d *desk) connect(config *catalog.Backend) backend.Backend {
-	return &standIn{unconnected(config), d}
+	return &standIn{kinds.Connect(config, kinds.Options{}), d}
 }
 
 func (b *standIn) Send(_ context.Context, call backend.Call) backend.Outcome {

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -15,11 +16,16 @@ import (
 )
 
 // Register serves streamable HTTP at /mcp.
-func (s *Server) Register(mux *http.ServeMux) { mux.HandleFunc("/mcp", s.serveHTTP) }
+func (s *Server) Register(mux *http.ServeMux) {
+	mux.HandleFunc("/mcp", s.serveHTTP)
+	if s.OIDC != nil {
+		mux.HandleFunc("GET "+metadataPath+"/mcp", s.serveMetadata)
+	}
+}
 
 // authenticate is the one place where a request gets its caller.
 func (s *Server) authenticate(r *http.Request) (*auth.Caller, error) {
-	caller, err := door.Caller(r, s.Store)
+	caller, err := s.callerOf(r)
 	if err == nil && caller.Party != auth.Agent {
 		return nil, gate.ErrForbidden
 	}
@@ -40,6 +46,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) (*auth.Caller, []
 		return nil, nil, errOrigin
 	}
 	caller, err := s.authenticate(r)
+	if s.OIDC != nil && errors.Is(err, auth.ErrCredential) {
+		s.challenge(w, r)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/mcpwire"
+	"github.com/aval-gateway/aval/internal/oidc"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -26,6 +27,7 @@ type object = mcpwire.Object
 type Server struct {
 	Gate      *gate.Gate
 	Store     *store.Store
+	OIDC      *oidc.Provider // nil if clients bring no OAuth tokens
 	PublicURL string
 	Log       *slog.Logger
 	Patience  time.Duration // the longest that a call takes; 50 s by default, as many clients give up at 60

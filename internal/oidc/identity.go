@@ -14,6 +14,7 @@ import (
 type Identity struct {
 	Subject   string
 	UserID    string // what rules see as user.id
+	Client    string // that an access token was issued to
 	Name      string // to show; never empty
 	Groups    []string
 	Tenants   []string     // none if no claim is configured for them; otherwise at least one
@@ -77,6 +78,7 @@ func (p *Provider) lacksAny(c claims) bool {
 
 func (p *Provider) identity(c claims) (*Identity, error) {
 	who := &Identity{Subject: c.text("sub"), UserID: c.text(p.UserClaim), Groups: c.texts(p.GroupsClaim), Attrs: exact.Object{}}
+	who.Client = cmp.Or(c.text("client_id"), c.text("azp"), c.text("cid"))
 	who.Name = cmp.Or(c.text("name"), c.text("preferred_username"), c.text("email"), who.UserID)
 	if p.TenantClaim != "" {
 		who.Tenants = c.texts(p.TenantClaim)

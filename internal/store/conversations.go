@@ -42,8 +42,12 @@ func (c *Conversation) Users() []string {
 
 // AddConversation stores a new conversation.
 func (tx *Tx) AddConversation(c *Conversation, ev audit.Event) error {
-	return tx.putConversation(c, ev, `INSERT INTO conversations
+	err := tx.putConversation(c, ev, `INSERT INTO conversations
 		(id, user_ref, agent_digest, user_digest, expires_at, revoked, sealed) VALUES ($1, $2, $3, $4, $5, $6, $7)`)
+	if err != nil || c.Subject.Exposure == 0 {
+		return err
+	}
+	return tx.Expose(c.ID, c.Subject.Exposure)
 }
 
 // SaveConversation stores a change to a conversation that was read in tx. It holds on every node at once.
@@ -95,6 +99,7 @@ func (r Reader) Conversation(id string) (*Conversation, error) {
 	return one(r, r.store.scanConversation, selectConversations+`WHERE id = $1`, id)
 }
 
-func (r Reader) conversationByToken(digest string) (*Conversation, error) {
+// ConversationByToken returns the conversation, live or not, that has a token with this digest.
+func (r Reader) ConversationByToken(digest string) (*Conversation, error) {
 	return one(r, r.store.scanConversation, selectConversations+`WHERE agent_digest = $1 OR user_digest = $1`, digest)
 }

@@ -30,12 +30,14 @@ func (r Reader) CountOpenIn(status action.Status) (int, error) {
 	return one(r, value[int], `SELECT count(*) FROM actions WHERE is_open = 1 AND status = $1`, string(status))
 }
 
-// ForgetSpentCounts deletes the counters and the uses of limits that no longer count.
-func (tx *Tx) ForgetSpentCounts() error {
+// ForgetLapsed deletes the counters, uses of limits and calls to runners whose time is over.
+func (tx *Tx) ForgetLapsed() error {
 	for _, statement := range []string{
 		`DELETE FROM counters WHERE ends_at <= $1`,
 		`DELETE FROM uses WHERE meter IN (SELECT meter FROM totals WHERE ends_at <= $1)`,
 		`DELETE FROM totals WHERE ends_at <= $1`,
+		// An offer stays a while, for the node that made it to take back.
+		`DELETE FROM runner_calls WHERE ends_at + 300000000 <= $1`,
 	} {
 		if _, err := tx.exec(statement, micros(tx.Now)); err != nil {
 			return err

@@ -56,7 +56,7 @@ func (p *epochPoll) refresh(r Reader) error {
 
 // Conversation returns the conversation, live or not, that has a token with this digest.
 func (e *Epoch) Conversation(ctx context.Context, digest string) (*Conversation, error) {
-	return holder(e, digest, e.store.Read(ctx).conversationByToken)
+	return holder(e, digest, e.store.Read(ctx).ConversationByToken)
 }
 
 // Principal returns the principal, revoked or not, whose secret has this digest.

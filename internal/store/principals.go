@@ -15,6 +15,8 @@ type Role string
 // The roles.
 const (
 	App           Role = "app"           // opens conversations
+	Agent         Role = "agent"         // proposes for one user
+	Runner        Role = "runner"        // carries out the calls of its backends
 	Approver      Role = "approver"      // answers for their groups, and can pull the stop switch
 	Auditor       Role = "auditor"       // reads the log
 	Administrator Role = "administrator" // runs Aval; approves only as an Approver too
@@ -22,16 +24,18 @@ const (
 
 // A Principal is an app or a member of staff, with their rights.
 type Principal struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name,omitempty"`
-	Subject   string    `json:"subject,omitempty"` // at the team's identity provider
-	UserID    string    `json:"user_id,omitempty"` // what that provider's login makes their user.id
-	Person    bool      `json:"person,omitzero"`   // has an account in the console
-	Roles     []Role    `json:"roles"`
-	Groups    []string  `json:"groups,omitempty"`
-	Tenants   []string  `json:"tenants,omitempty"` // none for all
-	CreatedAt time.Time `json:"created_at"`
-	RevokedAt time.Time `json:"revoked_at,omitzero"`
+	ID           string    `json:"id"`
+	Name         string    `json:"name,omitempty"`
+	Subject      string    `json:"subject,omitempty"` // at the team's identity provider
+	UserID       string    `json:"user_id,omitempty"` // what that provider's login makes their user.id
+	Person       bool      `json:"person,omitzero"`   // has an account in the console
+	Roles        []Role    `json:"roles"`
+	Groups       []string  `json:"groups,omitempty"`
+	Tenants      []string  `json:"tenants,omitempty"`      // none for all
+	Backends     []string  `json:"backends,omitempty"`     // of a runner
+	Conversation string    `json:"conversation,omitempty"` // of an agent
+	CreatedAt    time.Time `json:"created_at"`
+	RevokedAt    time.Time `json:"revoked_at,omitzero"`
 }
 
 // IsKey tells a key from a person's account, present or removed.

@@ -3,12 +3,10 @@ package mcpcall
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/catalog"
-	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/expr"
 )
 
@@ -16,19 +14,7 @@ const callMethod = "tools/call"
 
 // Resolve gives a request whose Path is the server's name for the tool, and whose Body is the arguments.
 func (c *client) Resolve(tool *catalog.Tool, scope *expr.Scope) (action.Request, error) {
-	var arguments any = scope.Args
-	if tool.Call.Body != nil {
-		var err error
-		if arguments, err = tool.Call.Body.Eval(scope); err != nil {
-			return action.Request{}, fmt.Errorf("arguments: %w", err)
-		}
-	}
-	if _, ok := arguments.(object); !ok || tool.Call.Tool == "" {
-		return action.Request{}, errors.New("an MCP call needs a tool, and arguments that are a map")
-	}
-	return action.Request{
-		Backend: c.config.Name, Method: callMethod, Path: tool.Call.Tool, Body: string(exact.Marshal(arguments)),
-	}, nil
+	return backend.ResolveNamed(callMethod, tool, scope)
 }
 
 func (c *client) Send(ctx context.Context, call backend.Call) backend.Outcome {

@@ -10,8 +10,7 @@ import (
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/backend"
-	"github.com/aval-gateway/aval/internal/backend/httpcall"
-	"github.com/aval-gateway/aval/internal/backend/mcpcall"
+	"github.com/aval-gateway/aval/internal/backend/kinds"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/clock"
 	"github.com/aval-gateway/aval/internal/exact"
@@ -55,10 +54,7 @@ func (w World) Node(catalogYAML string) *World {
 	w.Gate = gate.New(gate.Options{
 		Store: w.Store, Env: w.env, PublicURL: "https://aval.example",
 		Connect: func(config *catalog.Backend) backend.Backend {
-			if config.MCP != nil {
-				return mcpcall.New(config, mcpcall.Options{Grant: w.Gate.OwnGrants(config.Audience)})
-			}
-			return httpcall.New(config)
+			return kinds.Connect(config, kinds.Options{Store: w.Store, Grant: w.Gate.OwnGrants(config.Audience)})
 		},
 	})
 	w.T.Cleanup(w.Gate.Close)

@@ -4,6 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/aval-gateway/aval/internal/exact"
 )
@@ -42,4 +46,36 @@ func (d *Definition) Pinned() exact.Object {
 		}
 	}
 	return pinned
+}
+
+// A Change is one part of a definition that differs. Its values are JSON, or "" where there is none.
+type Change struct {
+	Path   string `json:"path"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// Changes lists the differences between two definitions, either of which may be nil.
+func Changes(before, after exact.Object, path ...string) []Change {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(keys)
+	var changes []Change
+	for _, key := range slices.Compact(keys) {
+		at := append(slices.Clip(path), strings.Trim(strconv.Quote(key), `"`))
+		was, wasObject := before[key].(map[string]any)
+		is, isObject := after[key].(map[string]any)
+		if wasObject && isObject {
+			changes = append(changes, Changes(was, is, at...)...)
+		} else if change := (Change{strings.Join(at, "."), member(before, key), member(after, key)}); change.Before != change.After {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func member(object exact.Object, key string) string {
+	if value, ok := object[key]; ok {
+		return string(exact.ByValue(value))
+	}
+	return ""
 }

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"os"
 
 	"github.com/aval-gateway/aval/internal/catalog"
 )
@@ -9,12 +11,20 @@ import (
 type checkCommand struct {
 	Path string `arg:"" default:"." help:"The catalogue, or its folder."`
 	listFlags
+	pinFlags
 }
 
-func (c *checkCommand) Run(term *terminal) error {
-	cat, err := catalog.Load(c.Path, nil)
+func (c *checkCommand) Run(ctx context.Context, term *terminal) error {
+	var env catalog.Env
+	if c.Live {
+		env = os.LookupEnv
+	}
+	cat, err := catalog.Load(c.Path, env)
 	if problems, ok := errors.AsType[catalog.Problems](err); ok && c.JSON {
 		return errors.Join(err, printList(term, c.listFlags, problems, "", nil))
+	}
+	if err == nil {
+		err = c.checkPins(ctx, term, cat)
 	}
 	if err == nil && !c.JSON {
 		term.printf("No mistakes found. Tools: %d. Backends: %d.", len(cat.Tools), len(cat.Backends))

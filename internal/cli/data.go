@@ -8,6 +8,9 @@ import (
 	"github.com/aval-gateway/aval/internal/store"
 )
 
+// defaultData is the default of --data.
+const defaultData = "aval-data"
+
 // dataFlags say where the data is.
 type dataFlags struct {
 	Data     string `default:"aval-data" env:"AVAL_DATA" placeholder:"DIR" help:"The data directory (default: ${default})."`

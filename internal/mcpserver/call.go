@@ -32,7 +32,7 @@ func (s *Server) call(ctx context.Context, c *Client, m mcpwire.Message) ([]byte
 	case name == StatusTool:
 		v, err = s.status(ctx, c, m.Params["arguments"])
 	case resumes:
-		v, err = s.resume(ctx, c, name, state, mcpwire.At[object](m.Params, "inputResponses", questionKey))
+		v, err = s.resume(ctx, c, name, state, mcpwire.At[object](m.Params, "inputResponses"))
 	default:
 		v, err = s.propose(ctx, c, name, m.Params)
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/aval-gateway/aval/internal/mcpwire"
 )
 
-// questionKey names the one input that a stateless client is asked for, and the one field of a form.
-const questionKey = "confirm"
+// boxName names the one field of a form.
+const boxName = "confirm"
 
 // A question asks the user, through their client, to confirm an action.
 type question struct {
@@ -97,26 +97,28 @@ func form(v *gate.View, locale string) object {
 		add(i18n.Say(locale, "card.before")+" ", d.Field+" = "+d.Before)
 	}
 	return object{"message": strings.Join(lines, "\n"), "requestedSchema": object{
-		"type": "object", "required": []any{questionKey},
-		"properties": object{questionKey: object{"type": "boolean", "title": i18n.Say(locale, "card.confirm")}},
+		"type": "object", "required": []any{boxName},
+		"properties": object{boxName: object{"type": "boolean", "title": i18n.Say(locale, "card.confirm")}},
 	}}
 }
 
-// inputRequired is the result that puts q to a stateless client, which then calls again.
+// inputRequired is the result that puts q to a stateless client, which then calls again. The input is named
+// for its action, since some clients start over when they resume, and give an old answer to a question of the same name.
 func (q *question) inputRequired() object {
 	return object{
 		"resultType": "input_required", "requestState": q.state,
-		"inputRequests": object{questionKey: object{"method": "elicitation/create", "params": q.params}},
+		"inputRequests": object{q.action: object{"method": "elicitation/create", "params": q.params}},
 	}
 }
 
 // resume takes the answer that comes with a stateless client's second call. The arguments of that call do not count:
 // the answer is about the action that was shown.
-func (s *Server) resume(ctx context.Context, c *Client, tool, state string, answer object) (*gate.View, error) {
+func (s *Server) resume(ctx context.Context, c *Client, tool, state string, answers object) (*gate.View, error) {
 	about, err := s.subjectOf(c, state)
 	if err != nil || about.tool != tool {
 		return nil, errForeignState
 	}
+	answer := mcpwire.At[object](answers, about.action)
 	if about.opensPage(answer) {
 		return s.Gate.WaitForUser(ctx, c.Caller, about.action, s.patience())
 	}
@@ -137,7 +139,7 @@ func (about subject) opensPage(answer object) bool {
 // take gives the gate the answer to a form. To close the form, or to refuse to open a page, is no answer.
 func (s *Server) take(ctx context.Context, c *Client, about subject, answer object) error {
 	give := s.Gate.Decline
-	switch ticked := mcpwire.At[any](answer, "content", questionKey); {
+	switch ticked := mcpwire.At[any](answer, "content", boxName); {
 	case about.hash == "":
 		return nil
 	case answer["action"] == "accept" && ticked == true:

@@ -130,6 +130,11 @@ func (c *Client) readMeta(m mcpwire.Message) *mcpwire.Error {
 		return unsupported(revision)
 	}
 	c.Revision, c.Asks = mcpwire.Stateless, elicitationIn(meta[mcpwire.MetaCapabilities])
+	// This client declares elicitation by default, but throws unless its graph has a checkpointer. The pending result
+	// gives it the same link.
+	if mcpwire.At[string](meta, mcpwire.MetaClient, "name") == "@langchain/mcp-adapters" {
+		c.Asks.URL = false
+	}
 	if revision == "" || mcpwire.At[object](meta, mcpwire.MetaCapabilities) == nil {
 		return invalid("_meta must hold " + mcpwire.MetaRevision + " and " + mcpwire.MetaCapabilities)
 	}

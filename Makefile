@@ -7,20 +7,21 @@ build:
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # With AVAL_TEST_POSTGRES set to a server's URL, all that touches the store runs a second time, on PostgreSQL.
-STORED := ./internal/store/... ./internal/auth/... ./internal/gate/... ./internal/api/...
+STORED := ./internal/store/... ./internal/auth/... ./internal/gate/... ./internal/api/... ./internal/mcpserver/... ./internal/backend/mcpcall/...
 
 test:
 	go test $(RACE) ./...
 	go test ./internal/gate/simulation -histories 300
 	AVAL_TEST_ENGINE=postgres go test $(RACE) $(STORED)
 
-e2e/node_modules: e2e/package-lock.json
-	npm ci --prefix e2e --ignore-scripts --no-audit --no-fund
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --ignore-scripts --no-audit --no-fund
 
-lint: e2e/node_modules
+lint: e2e/node_modules e2e/mcp/node_modules
 	go vet ./...
 	golangci-lint run
 	e2e/node_modules/.bin/tsc -p e2e
+	e2e/node_modules/.bin/tsc -p e2e/mcp
 	e2e/node_modules/.bin/tsc -p internal/widget
 
 # For example: make bench BENCH="-suite growth". See docs/speed.md.

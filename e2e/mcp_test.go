@@ -85,6 +85,10 @@ func TestTheFileServerWritesOnlyInTheRulesFolder(t *testing.T) {
 	if wantStatus(t, refused, "failed"); !strings.Contains(refused.body, "That folder does not exist.") {
 		t.Errorf("a listed error: %s", refused.body)
 	}
+	testkit.Check(t, os.WriteFile(notes+"/large", []byte(strings.Repeat("x", 5<<20)), 0o600))
+	if r := conv.propose("read_note", fmt.Sprintf(`{"path": %q}`, notes+"/large")); r.text("code") != "reply_too_large" {
+		t.Errorf("a large file: %s", r.body)
+	}
 	if r := conv.propose("read_note", fmt.Sprintf(`{"path": %q}`, notes+"/absent")); r.text("code") != "not_found" {
 		t.Errorf("a missing file: %s", r.body)
 	}

@@ -1,6 +1,7 @@
 package door
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -51,6 +52,11 @@ var problems = []struct {
 
 // Explain returns what a caller may be told of err. An error that is not the caller's is logged instead of told.
 func Explain(r *http.Request, log *slog.Logger, err error) *Problem {
+	return ExplainIn(r.Context(), log, err)
+}
+
+// ExplainIn is Explain for the request of ctx, whatever its transport.
+func ExplainIn(ctx context.Context, log *slog.Logger, err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
@@ -65,8 +71,8 @@ func Explain(r *http.Request, log *slog.Logger, err error) *Problem {
 			return &Problem{Status: known.status, Code: known.code, Detail: known.err.Error()}
 		}
 	}
-	if r.Context().Err() == nil && !errors.Is(err, store.ErrUnavailable) {
-		log.Error("request failed", "request", audit.RequestOf(r.Context()), "error", err)
+	if ctx.Err() == nil && !errors.Is(err, store.ErrUnavailable) {
+		log.Error("request failed", "request", audit.RequestOf(ctx), "error", err)
 	}
 	return &Problem{
 		Status: http.StatusServiceUnavailable, Code: "unavailable",

@@ -18,7 +18,7 @@ const MetaAction = "aval/action"
 // result writes the agent's view of an action as a tool's result.
 func (c *Client) result(v *gate.View) []byte {
 	out := append(make([]byte, 0, 256+len(v.Content)+3*len(v.Result)), `{"content":[`...)
-	hasResult := v.Result != nil
+	hasResult := v.Result != nil || v.Content != nil
 	switch {
 	case v.Content != nil:
 		out = append(out, v.Content[1:len(v.Content)-1]...)

@@ -6,14 +6,14 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/door"
 	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/mcpwire"
@@ -181,14 +181,9 @@ func (c *Client) finish(out []byte, fields object) []byte {
 
 // trouble returns what a client may be told of an error of the gate's.
 func (s *Server) trouble(ctx context.Context, err error) *mcpwire.Error {
-	if errors.Is(err, auth.ErrCredential) || errors.Is(err, gate.ErrForbidden) {
-		return &mcpwire.Error{Code: mcpwire.InvalidRequest, Message: err.Error()}
+	p := door.ExplainIn(ctx, s.Log, err)
+	if p.Status >= http.StatusInternalServerError {
+		return &mcpwire.Error{Code: mcpwire.InternalError, Message: p.Detail}
 	}
-	if ctx.Err() == nil {
-		s.Log.Error("request failed", "request", audit.RequestOf(ctx), "error", err)
-	}
-	return &mcpwire.Error{
-		Code:    mcpwire.InternalError,
-		Message: "Aval could not record this request, so take nothing as confirmed. It is safe to send it again.",
-	}
+	return &mcpwire.Error{Code: mcpwire.InvalidRequest, Message: p.Detail}
 }

@@ -3,8 +3,9 @@ package mcpcall
 import (
 	"bufio"
 	"context"
-	"errors"
 	"io"
+	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/aval-gateway/aval/grant"
@@ -20,9 +21,14 @@ type pipes struct {
 	session *session
 	outbox  chan outgoing
 	ended   chan struct{} // closed once nothing more can be read
-	why     error         // it ended
 
-	waiting sync.Map // a request's id → chan mcpwire.Message
+	waiting sync.Map // a request's id → chan delivery
+}
+
+// A delivery is a message about a request, or why its response could not be read.
+type delivery struct {
+	mcpwire.Message
+	err error
 }
 
 type outgoing struct {
@@ -31,7 +37,7 @@ type outgoing struct {
 }
 
 // maxUnheard is how many notices of progress may wait for one call. More are dropped, so that no call holds up another.
-const maxUnheard = 32
+const maxUnheard = 16
 
 func (p *pipes) exchange(ctx context.Context, r *request) (mcpwire.Message, error) {
 	meta, err := r.sign()
@@ -41,7 +47,7 @@ func (p *pipes) exchange(ctx context.Context, r *request) (mcpwire.Message, erro
 	if r.id == nil {
 		return mcpwire.Message{}, p.send(ctx, p.session.encode(r, meta))
 	}
-	inbox := make(chan mcpwire.Message, maxUnheard+1)
+	inbox := make(chan delivery, maxUnheard+1)
 	p.waiting.Store(r.id, inbox)
 	defer p.waiting.Delete(r.id)
 	if err := p.send(ctx, p.session.encode(r, meta)); err != nil {
@@ -49,14 +55,14 @@ func (p *pipes) exchange(ctx context.Context, r *request) (mcpwire.Message, erro
 	}
 	for {
 		select {
-		case m := <-inbox:
-			if m.Method == "" {
-				return m, nil
+		case d := <-inbox:
+			if d.Method == "" {
+				return d.Message, d.err
 			}
-			p.session.hear(ctx, m, r)
+			p.session.hear(ctx, d.Message, r)
 		case <-p.ended:
 			if len(inbox) == 0 { // its last words may be the response
-				return mcpwire.Message{}, p.why
+				return mcpwire.Message{}, errBroken
 			}
 		case <-ctx.Done():
 			return mcpwire.Message{}, ctx.Err()
@@ -123,34 +129,71 @@ func (p *pipes) listen() {
 }
 
 func (p *pipes) read(stdout io.Reader) {
-	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, int(p.session.config.MCP.MaxReply)+len("\r\n"))
-	for lines.Scan() {
-		if m, bad := mcpwire.Parse(lines.Bytes()); bad == nil { // many servers let a line of their log through
+	lines, limit := bufio.NewReaderSize(stdout, 64<<10), int(p.session.config.MCP.MaxReply)
+	for {
+		line, whole, err := readLine(lines, limit)
+		if err != nil {
+			p.session.retire()
+			close(p.ended)
+			return
+		}
+		// One bad reply fails its own call alone. A line that is no reply at all is the server's log.
+		if !whole {
+			p.post(idAtEdge(line), delivery{err: errTooLarge})
+		} else if m, bad := mcpwire.Parse(line); bad != nil {
+			p.post(idAtEdge(line), delivery{err: errUnreadable})
+		} else {
 			p.deliver(m)
 		}
 	}
-	if p.why = errBroken; errors.Is(lines.Err(), bufio.ErrTooLong) {
-		p.why = errTooLarge
+}
+
+// readLine keeps only the two ends of a line that is over the limit.
+func readLine(r *bufio.Reader, limit int) (line []byte, whole bool, err error) {
+	const edge = 64
+	whole = true
+	for more := true; more && err == nil; {
+		var part []byte
+		part, more, err = r.ReadLine()
+		if line = append(line, part...); len(line) > max(limit, 2*edge) {
+			line, whole = append(line[:edge], line[len(line)-edge:]...), false
+		}
 	}
-	p.session.retire()
-	close(p.ended)
+	return line, whole, err
+}
+
+var edgeID = regexp.MustCompile(
+	`^\{\s*(?:"jsonrpc":\s*"2.0",\s*)?"id":\s*(\d+),\s*"(?:jsonrpc|result|error)"|"jsonrpc":\s*"2.0",\s*"id":\s*(\d+)\s*\}\s*$`)
+
+// idAtEdge finds the id of a response that cannot be parsed, where servers write it: first or last.
+func idAtEdge(line []byte) any {
+	if m := edgeID.FindSubmatch(line); m != nil {
+		return exact.Number(slices.Concat(m[1], m[2]))
+	}
+	return nil
 }
 
 func (p *pipes) deliver(m mcpwire.Message) {
-	id, room := m.ID, maxUnheard+1
 	switch m.Method {
 	case "":
+		p.post(m.ID, delivery{Message: m})
 	case "notifications/progress":
-		id, room = mcpwire.At[exact.Number](m.Params, "progressToken"), maxUnheard
+		p.post(mcpwire.At[exact.Number](m.Params, "progressToken"), delivery{Message: m})
 	default:
 		ctx, cancel := context.WithTimeout(context.Background(), p.session.config.Timeout)
 		defer cancel()
 		p.session.hear(ctx, m, nil)
-		return
+	}
+}
+
+// post hands d to the request with this id, if that still waits. The last place is kept for the response.
+func (p *pipes) post(id any, d delivery) {
+	room := maxUnheard
+	if d.Method == "" {
+		room++
 	}
 	waiting, _ := p.waiting.Load(id)
-	if inbox, ok := waiting.(chan mcpwire.Message); ok && len(inbox) < room {
-		inbox <- m
+	if inbox, ok := waiting.(chan delivery); ok && len(inbox) < room {
+		inbox <- d
 	}
 }

@@ -60,6 +60,10 @@ func serveStdio(manner string) {
 		case strings.Contains(arguments, "crash"):
 			note("crashes", "x")
 			os.Exit(1)
+		case strings.Contains(arguments, "large"):
+			return textResult(strings.Repeat("x", 300_000))
+		case strings.Contains(arguments, "odd"):
+			return &mcp.CallToolResult{StructuredContent: json.RawMessage(`{"n": 1e999}`)}
 		case strings.Contains(arguments, "env"):
 			note("grant", r.Params.Meta[grant.MetaKey])
 			text, _ := json.Marshal(slices.Sorted(slices.Values(os.Environ())))
@@ -79,7 +83,7 @@ type folder string
 
 func (f folder) server(manner, timeout string) string {
 	self, _ := os.Executable()
-	return fmt.Sprintf(`{command: [%q, serve, %s], dir: %q, timeout: %s, env: {API_KEY: s3cret-s3cret, PLACE: /srv/notes}}`,
+	return fmt.Sprintf(`{command: [%q, serve, %s], dir: %q, timeout: %s, max_reply: 100 kB, env: {API_KEY: s3cret-s3cret, PLACE: /srv/notes}}`,
 		self, manner, f, timeout)
 }
 
@@ -126,6 +130,8 @@ func TestAProcessGetsItsEnvironmentAndItsGrant(t *testing.T) {
 	})
 	eventually(t, "the call", func() bool { return dir.has("arrived") })
 	w.expect("look", "{}", "succeeded {}") // beside the one that hangs
+	w.expect("look", `{"large": 1}`, "failed reply_too_large")
+	w.expect("look", `{"odd": 1}`, "failed reply_unreadable")
 	cancel()
 	waiting.Wait()
 	eventually(t, "the cancellation", func() bool { return dir.has("cancelled") })

@@ -54,6 +54,7 @@ type Action struct {
 	Attempts   int    `json:"attempts,omitzero"`   // how many times it was dispatched
 	Idempotent bool   `json:"idempotent,omitzero"` // its tool was, at the first attempt
 	Manual     bool   `json:"manual,omitzero"`     // staff carry it out, so its consent has no valid_for
+	Taken      bool   `json:"taken,omitzero"`      // its letter has left Aval, and may have been sent
 	TakenBy    string `json:"taken_by,omitempty"`  // the member of staff who last took its text to send
 
 	CreatedAt    time.Time `json:"created_at"`

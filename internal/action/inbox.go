@@ -39,6 +39,8 @@ func (a *Action) Listings() []Listing {
 		listings = []Listing{{Queue: Drafts, Rank: -a.CreatedAt.UnixMicro(), Groups: a.Groups()}}
 	case a.Status.InFlight() && !a.UnknownSince.IsZero(): // it stays listed while it is sent again
 		list(Unknowns, a.UnknownSince)
+	case a.AwaitsHand():
+		list(Held, a.CreatedAt)
 	case a.Held():
 		list(Held, a.ExpiresAt)
 	}
@@ -49,7 +51,9 @@ func (a *Action) Listings() []Listing {
 }
 
 // Held reports whether a has its consents, and only staff keep it from running.
-func (a *Action) Held() bool { return a.Status == Approved && (a.Code == Stopped || a.Code == Paused) }
+func (a *Action) Held() bool {
+	return a.AwaitsHand() || a.Status == Approved && (a.Code == Stopped || a.Code == Paused)
+}
 
 // Approvers returns the names of the staff who have approved a.
 func (a *Action) Approvers() []string {

@@ -68,3 +68,6 @@ const (
 	ToSend         Code = "to_send"          // staff are to send it by hand
 	TakenThenStale Code = "taken_then_stale" // it failed a re-check after staff took its text, so it may have gone out
 )
+
+// AwaitsHand reports whether a is approved, and is for staff to send.
+func (a *Action) AwaitsHand() bool { return a.Manual && a.Status == Approved }

@@ -35,6 +35,8 @@ func (a *API) Register(mux *http.ServeMux) {
 	a.eventRoutes()
 	a.stopRoutes()
 	a.runnerRoutes()
+	a.sheetRoutes()
+	a.letterRoutes()
 	a.auditRoutes()
 	a.staffRoutes()
 	a.userRoutes()

@@ -53,6 +53,11 @@ func (t *Tool) Does(calls ...BuiltIn) bool {
 // Manual reports whether staff, not Aval, carry out t's effect.
 func (t *Tool) Manual() bool { return t.Does(SendDraft) && t.Call.Backend.Mail.SMTP == nil }
 
+// SourceNames returns the names of the backends that are folders of sheets, sorted.
+func (c *Catalog) SourceNames() []string {
+	return slices.DeleteFunc(sortedKeys(c.Backends), func(name string) bool { return c.Backends[name].Sheets == nil })
+}
+
 func readSheetsBackend(b *Backend, n *yamlfile.Node) {
 	f := n.Fields("folder", "validated_by", "review_every")
 	b.Sheets = &SheetsBackend{

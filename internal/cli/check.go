@@ -20,6 +20,9 @@ func (c *checkCommand) Run(ctx context.Context, term *terminal) error {
 		env = os.LookupEnv
 	}
 	cat, err := catalog.Load(c.Path, env)
+	if err == nil {
+		err = checkSheets(cat)
+	}
 	if problems, ok := errors.AsType[catalog.Problems](err); ok && c.JSON {
 		return errors.Join(err, printList(term, c.listFlags, problems, "", nil))
 	}

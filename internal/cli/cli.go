@@ -27,6 +27,8 @@ type commands struct {
 	Explain explainCommand `cmd:"" help:"Show how one proposal is judged, rule by rule."`
 	Replay  replayCommand  `cmd:"" help:"List the stored decisions that a new catalogue would change."`
 
+	Sheets sheetsCommand `cmd:"" help:"List and validate the sheets that drafts can cite."`
+
 	Keys keysCommand `cmd:"" help:"Create, list and revoke the keys of apps and staff."`
 
 	Audit auditCommand `cmd:"" help:"List, explain, verify and export the audit log."`

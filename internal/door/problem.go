@@ -12,7 +12,9 @@ import (
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/sources"
 	"github.com/aval-gateway/aval/internal/store"
+	"github.com/aval-gateway/aval/internal/yamlfile"
 )
 
 // A Problem is the answer to a request that is itself wrong, or that Aval could not serve (RFC 9457).
@@ -41,6 +43,8 @@ var problems = []struct {
 	{gate.ErrOwnRequest, http.StatusForbidden, "own_request"},
 	{gate.ErrNotFound, http.StatusNotFound, "not_found"},
 	{gate.ErrStaleHash, http.StatusConflict, "stale_hash"},
+	{sources.ErrChanged, http.StatusConflict, "sheet_changed"},
+	{sources.ErrReadOnly, http.StatusConflict, "read_only"},
 	{gate.ErrNotYet, http.StatusConflict, "not_confirmed"},
 	{gate.ErrMovedOn, http.StatusConflict, "moved_on"},
 	{gate.ErrClaimed, http.StatusConflict, "claimed"},
@@ -65,6 +69,9 @@ func ExplainIn(ctx context.Context, log *slog.Logger, err error) *Problem {
 	}
 	if refusal, ok := errors.AsType[account.Refusal](err); ok && refusal != account.ErrNotAllowed {
 		return &Problem{Status: http.StatusUnprocessableEntity, Code: string(refusal), Detail: refusal.Error()}
+	}
+	if mistakes, ok := errors.AsType[yamlfile.Problems](err); ok { // of a sheet, which only staff can ask about
+		return &Problem{Status: http.StatusUnprocessableEntity, Code: "mistakes", Detail: mistakes.Error()}
 	}
 	for _, known := range problems {
 		if errors.Is(err, known.err) {

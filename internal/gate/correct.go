@@ -12,24 +12,12 @@ import (
 // Correct proposes other arguments in place of an action that waits for staff. The correction is a new action, judged
 // like any proposal, and no consent carries over to it. If the rules refuse it the original goes on waiting.
 func (g *Gate) Correct(ctx context.Context, c *auth.Caller, ans Answer, arguments any) (*View, error) {
-	if c.Party != auth.Staff {
-		return nil, ErrForbidden
-	}
-	if err := checkComment("comment", ans.Comment); err != nil {
-		return nil, err
-	}
 	r := g.store.Read(ctx)
-	old, err := find(r, c, ans.Action)
+	old, correctable, err := g.findToCorrect(r, c, ans)
 	if err != nil {
 		return nil, err
 	}
-	if err := g.checkHash(old, ans.Hash); err != nil {
-		return nil, err
-	}
-	if err := checkReviewer(r, c, old); err != nil {
-		return nil, err
-	}
-	if !old.Status.WithStaff() || old.Lapsed(g.now()) {
+	if !correctable {
 		return g.Get(ctx, c, old.ID)
 	}
 	who, err := currentSubject(r, old)
@@ -46,4 +34,21 @@ func (g *Gate) Correct(ctx context.Context, c *auth.Caller, ans Answer, argument
 		return g.Get(ctx, c, old.ID)
 	}
 	return view, err
+}
+
+// findToCorrect returns the action that a reviewer saw, and whether it still waits for staff.
+func (g *Gate) findToCorrect(r store.Reader, c *auth.Caller, ans Answer) (a *action.Action, waits bool, err error) {
+	if c.Party != auth.Staff {
+		return nil, false, ErrForbidden
+	}
+	if err := checkComment("comment", ans.Comment); err != nil {
+		return nil, false, err
+	}
+	if a, err = find(r, c, ans.Action); err != nil {
+		return nil, false, err
+	}
+	if err := g.checkHash(a, ans.Hash); err != nil {
+		return nil, false, err
+	}
+	return a, a.Status.WithStaff() && !a.Lapsed(g.now()), checkReviewer(r, c, a)
 }

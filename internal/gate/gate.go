@@ -118,6 +118,9 @@ func event(ctx context.Context, by *auth.Caller, kind audit.Kind, a *action.Acti
 
 // end gives a waiting action its final status.
 func end(ctx context.Context, tx *store.Tx, by *auth.Caller, a *action.Action, status action.Status, code action.Code) error {
+	if a.Taken && status != action.HandedOff { // any other status would say that nothing was sent
+		status, code = action.HandedOff, action.TakenThenStale
+	}
 	if a.End(status, code); a.RefusedByPerson() {
 		if err := tx.SetAlias(refusalAlias(a.User, a), store.Alias{Action: a.ID}); err != nil {
 			return err

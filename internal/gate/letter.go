@@ -51,10 +51,10 @@ func (e *evaluation) findLetter() bool {
 	return e.passed(err)
 }
 
-// successes returns the user's latest successes with the tools that make a built-in call.
-func (e *evaluation) successes(does catalog.BuiltIn) (all []*action.Action, err error) {
+// sheetReads returns the user's latest reads of sheets, oldest first.
+func (e *evaluation) sheetReads() (all []*action.Action, err error) {
 	for _, name := range e.edition.ToolNames {
-		if e.edition.Tools[name].Does(does) {
+		if e.edition.Tools[name].Does(catalog.ReadSheet) {
 			found, err := e.gate.store.Read(e.scope.Context).Successes(e.user, name, maxHistory)
 			if err != nil {
 				return nil, err
@@ -71,7 +71,7 @@ func (e *evaluation) writeLetter() (*action.Letter, error) {
 	if err != nil {
 		return nil, err
 	}
-	reads, err := e.successes(catalog.ReadSheet)
+	reads, err := e.sheetReads()
 	if err != nil {
 		return nil, err
 	}
@@ -99,12 +99,8 @@ func (e *evaluation) letterToSend() (*action.Letter, error) {
 	if err := sources.CheckSendable(letter); err != nil {
 		return nil, err
 	}
-	sent, err := e.successes(catalog.SendDraft)
-	if err != nil {
+	if err := e.checkNotSent(e.gate.store.Read(e.scope.Context), id); err != nil {
 		return nil, err
-	}
-	if slices.ContainsFunc(sent, func(a *action.Action) bool { return a.Payload.Given["draft"] == id }) {
-		return nil, sources.ErrAlreadySent
 	}
 	library, err := e.edition.library(letter.Source)
 	if err != nil {
@@ -117,6 +113,44 @@ func (e *evaluation) letterToSend() (*action.Letter, error) {
 	letter.Draft, letter.From, letter.ReplyTo = id, config.From.String(), config.ReplyTo.String()
 	letter.MessageID = mail.Message{Key: id, From: config.From}.ID()
 	return letter, nil
+}
+
+// sentAlias names the action that last let a draft go.
+func sentAlias(draft string) string { return "sent " + draft }
+
+func noteSent(tx *store.Tx, actionID string, letter *action.Letter) error {
+	if letter == nil {
+		return nil
+	}
+	return tx.SetAlias(sentAlias(letter.Draft), store.Alias{Action: actionID})
+}
+
+// checkNotSent refuses a draft that another action, of any tool, has sent or may have sent.
+func (e *evaluation) checkNotSent(r store.Reader, draft string) error {
+	other, _, err := byAlias(r, sentAlias(draft))
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil
+	case err != nil || other.ID == e.actionID || other.Status == action.Failed:
+		return err
+	}
+	return sources.ErrAlreadySent
+}
+
+// depart uses up what an effect may use only once, in the transaction that lets it go: its share of the limits, and
+// its draft if it sends one.
+func (e *evaluation) depart(tx *store.Tx) (obstacle action.Code, err error) {
+	if e.letter != nil {
+		if err = e.checkNotSent(tx.Reader, e.letter.Draft); errors.Is(err, sources.ErrAlreadySent) {
+			return staleFacts, nil // the next evaluation refuses it, and says why
+		} else if err != nil {
+			return "", err
+		}
+	}
+	if within, err := e.useLimits(tx); !within {
+		return action.OverLimit, err
+	}
+	return "", noteSent(tx, e.actionID, e.letter)
 }
 
 // pinLetter puts the letter of a permitted proposal in what is shown, hashed and sent.

@@ -175,10 +175,7 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 	if e.absent {
 		return action.NoRunner, nil
 	}
-	if within, err := e.useLimits(tx); !within {
-		return action.OverLimit, err
-	}
-	return "", nil
+	return e.depart(tx)
 }
 
 // checkConversations returns a's conversation, and whether that one, or the one it was confirmed in, is revoked.

@@ -32,6 +32,7 @@ type Review struct {
 	Awaited   []string        `json:"awaited,omitempty" doc:"The groups whose approval is missing."`
 	Quorums   []Quorum        `json:"quorums,omitempty"`
 	Approvers []string        `json:"approvers,omitempty"`
+	TakenBy   string          `json:"taken_by,omitempty" doc:"Who last took its letter, to send by hand."`
 	Notes     []action.Note   `json:"notes,omitempty"`
 
 	Own      bool `json:"own,omitzero" doc:"It is the caller's own request, so a colleague must decide."`
@@ -82,7 +83,7 @@ func (g *Gate) addReview(v *View, c *auth.Caller, a *action.Action, p *action.Pa
 	r := &Review{
 		Tenant: a.Tenant, Locale: p.Subject.Locale, Timezone: p.Subject.Timezone, Effect: a.Effect, AskedTool: p.AskedTool,
 		Given: p.Given, Erased: a.Payload == nil, CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt, AskedAt: a.AskedAt,
-		Approvers: a.Approvers(), Notes: p.Notes, Approved: hasApproved(c.Principal, a), Asked: g.handoffReasons(a, p),
+		Approvers: a.Approvers(), TakenBy: a.TakenBy, Notes: p.Notes, Approved: hasApproved(c.Principal, a), Asked: g.handoffReasons(a, p),
 	}
 	if p.Subject.Verified {
 		r.User = p.Subject.UserID
@@ -162,7 +163,8 @@ func staffVerbs(c *auth.Caller, a *action.Action) []Verb {
 	may.add(mine, VerbAnswer, VerbClose)
 	may.add(canBeWithdrawn(a) || mine && !a.Case.TakenOver, VerbTakeOver)
 	may.add(mine && a.Case.TakenOver, VerbHandBack)
-	may.add(a.Held() || mine && a.Code == action.TakenOver, VerbMarkDone)
+	may.add(a.Held() || mine && (a.Code == action.TakenOver || a.Code == action.TakenThenStale), VerbMarkDone)
+	may.add(a.AwaitsHand(), VerbTake)
 	return may
 }
 

@@ -40,21 +40,17 @@ type Sheets struct {
 }
 
 // Sources returns the names of the catalogue's folders of sheets.
-func (g *Gate) Sources() []string {
-	var names []string
-	for name, b := range g.Catalog().Backends {
-		if b.Sheets != nil {
-			names = append(names, name)
-		}
+func (g *Gate) Sources(c *auth.Caller) ([]string, error) {
+	if c.Party != auth.Staff && c.Party != auth.Operator {
+		return nil, ErrForbidden
 	}
-	slices.Sort(names)
-	return names
+	return g.Catalog().SourceNames(), nil
 }
 
 // Sheets opens a folder of the catalogue in force. Any member of staff may look.
 func (g *Gate) Sheets(c *auth.Caller, source string) (*Sheets, error) {
-	if c.Party != auth.Staff && c.Party != auth.Operator {
-		return nil, ErrForbidden
+	if _, err := g.Sources(c); err != nil {
+		return nil, err
 	}
 	library, err := g.edition.Load().library(source)
 	if err != nil {

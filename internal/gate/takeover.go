@@ -43,24 +43,34 @@ func (g *Gate) MarkDone(ctx context.Context, c *auth.Caller, ans Answer) (*View,
 	if err := checkComment("comment", ans.Comment); err != nil {
 		return nil, err
 	}
+	if a, err := g.store.Read(ctx).Action(ans.Action); err == nil && a.AwaitsHand() {
+		return g.markSent(ctx, c, ans)
+	}
 	return g.handle(ctx, c, ans.Action, func(tx *store.Tx, a *action.Action) error {
 		switch err := g.checkHash(a, ans.Hash); {
 		case err != nil || a.Code == action.DoneByHand:
 			return err
-		case a.Code == action.TakenOver:
+		case a.Code == action.TakenOver, a.Code == action.TakenThenStale:
 			if err := claim(ctx, tx, c, a); err != nil {
 				return err
 			}
 			if err := closeCase(ctx, tx, c, a, ""); err != nil {
 				return err
 			}
-		case !a.Held():
+		case !a.Held(), a.Manual:
 			return ErrMovedOn
 		}
-		addNote(a, c, action.Succeeded, ans.Comment, tx.Now)
-		a.End(action.Succeeded, action.DoneByHand)
-		return tx.Save(a, event(ctx, c, audit.DoneByHand, a))
+		return doneByHand(ctx, tx, c, a, ans.Comment)
 	})
+}
+
+func doneByHand(ctx context.Context, tx *store.Tx, c *auth.Caller, a *action.Action, note string) error {
+	addNote(a, c, action.Succeeded, note, tx.Now)
+	if err := noteSent(tx, a.ID, a.Payload.Content.Request.Letter); err != nil {
+		return err
+	}
+	a.End(action.Succeeded, action.DoneByHand)
+	return tx.Save(a, event(ctx, c, audit.DoneByHand, a))
 }
 
 // setTakenOver pauses a's conversation for the sake of a's case, or ends that. Other cases can keep it paused.

@@ -62,13 +62,13 @@ var notations = []notation{
 		func(m []string) []string { return date(m[1], m[2], "") }),
 	written(dayPattern+` (?:de |of )?`+monthPattern+`(?:\.?,? (?:de )?(\d{4})\b)?`, func(m []string) []string { return date(m[1], m[2], m[3]) }),
 
-	written(`\b`+numberPattern+` ?(€|\$|£|(?:euros?|eur|dollars?|usd|pounds?|gbp|reais|brl|chf)\b)(\d\d\b)?`,
+	written(`\b`+numberPattern+` {0,3}(€|\$|£|(?:euros?|eur|dollars?|usd|pounds?|gbp|reais|brl|chf)\b)(\d\d\b)?`,
 		func(m []string) []string { return amount(strings.TrimSuffix(m[1]+","+m[3], ","), m[2]) }),
-	written(`(€|r\$|\$|£|\b(?:eur|usd|gbp|brl|chf)) ?`+numberPattern, func(m []string) []string { return amount(m[2], m[1]) }),
+	written(`(€|r\$|\$|£|\b(?:eur|usd|gbp|brl|chf)) {0,3}`+numberPattern, func(m []string) []string { return amount(m[2], m[1]) }),
 
 	written(`\b(\d{1,2})(?:[:.](\d\d))? ?`+halfDay, func(m []string) []string { return hour(m[1], m[2], m[3]) }),
 	written(`\b(\d{1,2})(?::| ?h ?| heures? )([0-5]\d)(?::00)?(?: ?h|min)?\b`, func(m []string) []string { return hour(m[1], m[2], "") }),
-	written(`\b(\d{1,3})(?:\.([0-5]\d))? ?`+hourUnit+`\b`, func(m []string) []string { return hour(m[1], m[2], "") }),
+	written(`\b(\d{1,3})(?:\.([0-5]\d))? {0,3}`+hourUnit+`\b`, func(m []string) []string { return hour(m[1], m[2], "") }),
 	written(`\b(apres[- ])?(?:midi|noon|midday|meio-dia)\b`, func(m []string) []string {
 		if m[1] != "" {
 			return nil

@@ -77,7 +77,7 @@ var fillers = func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`
 		a an and are at be can do does for from how i in is it my of on or s should the to what when where which with you your
-		au aux avec ce ces d dans de des dois du en est et etes faut il j je l la le les ma mes mon ou par pour qu quand que
+		au aux avec ce ces d dans de des dois du en est et etes faut il j je l la le les ma mon ou par pour qu quand que
 		quel quelle quelles quels qui sont sur un une vos votre vous
 		ao aos as com como da das devo dos e em eu meu minha na nas no nos o os para por quais qual quando sao se um uma`) {
 		set[word] = true

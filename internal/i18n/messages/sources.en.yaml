@@ -15,7 +15,7 @@ sources.not_attachable: "{{.Name}} is not an attachment of a cited sheet whose r
 sources.too_heavy: "The attachments are over 17 MiB in all. Attach fewer."
 sources.no_draft: "This conversation has no such draft. Nothing was sent."
 sources.not_addressed: "The draft needs a recipient and a subject. Write a new one that has both. Nothing was sent."
-sources.already_sent: "This draft has been sent already, and will not be sent again."
+sources.already_sent: "This draft has been sent, or may have been, and will not be sent again."
 sources.changed: "The sheet {{.Name}} has changed or lost its validation since the draft was written. Aval has sent nothing; a new draft is needed."
 sources.conflict: "To be verified: validated sheets disagree on {{.Key}}: {{.Claims}}."
 sources.unsupported: "To be verified: no cited sheet contains {{.Figures}}."

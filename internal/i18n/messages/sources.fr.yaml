@@ -15,7 +15,7 @@ sources.not_attachable: "{{.Name}} n’est pas une pièce jointe d’une fiche c
 sources.too_heavy: "Les pièces jointes dépassent 17 Mio au total. Joignez-en moins."
 sources.no_draft: "Cette conversation n’a pas de tel brouillon. Rien n’a été envoyé."
 sources.not_addressed: "Il faut au brouillon un destinataire et un objet. Rédigez-en un nouveau. Rien n’a été envoyé."
-sources.already_sent: "Ce brouillon a déjà été envoyé et ne le sera pas une seconde fois."
+sources.already_sent: "Ce brouillon a été envoyé, ou l’a peut-être été, et ne le sera pas une seconde fois."
 sources.changed: "La fiche {{.Name}} a changé ou n’est plus validée depuis la rédaction du brouillon. Aval n’a rien envoyé ; il faut un nouveau brouillon."
 sources.conflict: "À vérifier : des fiches validées se contredisent sur {{.Key}} : {{.Claims}}."
 sources.unsupported: "À vérifier : aucune fiche citée ne contient {{.Figures}}."

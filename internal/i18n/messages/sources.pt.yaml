@@ -15,7 +15,7 @@ sources.not_attachable: "{{.Name}} não é anexo de uma ficha citada cujos requi
 sources.too_heavy: "Os anexos ultrapassam 17 MiB no total. Anexe menos."
 sources.no_draft: "Esta conversa não tem esse rascunho. Nada foi enviado."
 sources.not_addressed: "O rascunho precisa de destinatário e de assunto. Escreva um novo. Nada foi enviado."
-sources.already_sent: "Este rascunho já foi enviado e não será enviado de novo."
+sources.already_sent: "Este rascunho foi enviado, ou pode ter sido, e não será enviado de novo."
 sources.changed: "A ficha {{.Name}} mudou ou perdeu a validação desde que o rascunho foi escrito. O Aval não enviou nada; é preciso um novo rascunho."
 sources.conflict: "A verificar: há fichas validadas que se contradizem em {{.Key}}: {{.Claims}}."
 sources.unsupported: "A verificar: nenhuma ficha citada contém {{.Figures}}."

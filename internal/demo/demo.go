@@ -37,7 +37,8 @@ type example struct {
 }
 
 var examples = map[string]example{
-	"clinic": clinicExample,
+	"clinic":   clinicExample,
+	"townhall": townhallExample,
 }
 
 // A demo is one run.

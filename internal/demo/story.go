@@ -34,6 +34,9 @@ func (d *demo) request(ctx context.Context, secret, route, body string, reply an
 		return err
 	}
 	defer resp.Body.Close()
+	if resp.StatusCode == http.StatusNoContent {
+		return nil
+	}
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("the demo's %s was answered with %s", route, resp.Status)
 	}

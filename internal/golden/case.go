@@ -41,6 +41,8 @@ type Scene struct {
 	Now     time.Time
 	Visitor gate.Opening
 	Replies []*Reply // of two that fit a call, the later counts
+
+	Unvalidated []string // the sheets that do not count; all others do
 }
 
 // A Reply is what the backend answers to some of a tool's calls.

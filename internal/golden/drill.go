@@ -146,6 +146,9 @@ func (d *drill) control() bool {
 	r := d.begin()
 	a := r.propose(proposal.arguments)
 	d.given, d.needs, d.facts = a.Payload.Given, a.Needs, slices.Clone(r.desk.lookups)
+	if d.tool.Does(catalog.SendDraft) { // each rehearsal writes its own
+		d.given = map[string]any{"draft": latestDraft}
+	}
 	if r.consent(0).Status != action.Succeeded || len(r.desk.effects) != 1 || d.err != nil {
 		return false
 	}

@@ -33,6 +33,7 @@ func Load(path string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	standInForHands(cat)
 	dir := path
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		dir = filepath.Dir(path)
@@ -64,7 +65,7 @@ type reader struct {
 
 var (
 	visitorKeys = []string{"user", "anonymous", "tenant", "locale", "timezone", "untrusted"}
-	sceneKeys   = append([]string{"now", "backend"}, visitorKeys...)
+	sceneKeys   = append([]string{"now", "backend", "unvalidated"}, visitorKeys...)
 )
 
 func (r *reader) readFile(path string) error {
@@ -135,6 +136,9 @@ func (r *reader) readScene(f yamlfile.Fields, s Scene) Scene {
 			f.Get("now").Errorf("`now` must be a time with its zone, from 1971 to 2200").
 				Hintf("write it like 2027-01-04T09:00:00Z or 2027-01-04T10:00:00+01:00")
 		}
+	}
+	if n := f.Get("unvalidated"); n != nil {
+		s.Unvalidated = each(n, (*yamlfile.Node).Text)
 	}
 	s.Visitor = readVisitor(f, s.Visitor)
 	s.Replies = append(slices.Clip(s.Replies), r.replies(f.Get("backend"))...)

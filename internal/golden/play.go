@@ -47,6 +47,7 @@ type play struct {
 	subjects   []string   // the action that each step was about
 	subject    string     // that of the latest step
 	waiting    string     // the latest action to have waited: the one that people answer
+	draft      string     // the latest
 	told       *gate.View // what the latest step told the agent, if it was a proposal
 }
 
@@ -157,13 +158,14 @@ func (p *play) propose(visitor *gate.Opening, tool string, arguments any) error 
 	if err != nil {
 		return err
 	}
-	if p.told, err = p.gate.Propose(p.ctx, agent, gate.Proposal{Tool: tool, Arguments: arguments}); err == nil {
+	if p.told, err = p.gate.Propose(p.ctx, agent, gate.Proposal{Tool: tool, Arguments: p.withDraft(tool, arguments)}); err == nil {
 		p.turnTo(p.told)
 	}
 	return err
 }
 
 func (p *play) turnTo(v *gate.View) {
+	p.noteDraft(v)
 	if p.subject = v.ID; v.Status.Open() {
 		p.waiting = v.ID
 	}

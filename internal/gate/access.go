@@ -47,9 +47,12 @@ func sharedGroups(p *store.Principal, groups []string) []string {
 // checkNotOwn refuses a member of staff who is the action's user, or who logged in to its conversation later.
 func checkNotOwn(r store.Reader, p *store.Principal, a *action.Action) error {
 	conv, err := r.Conversation(a.Conversation)
-	if errors.Is(err, store.ErrNotFound) && !a.Status.Open() {
-		return nil // retention or erasure has deleted it, and there is nothing left to decide
-	} else if err != nil {
+	switch gone := errors.Is(err, store.ErrNotFound) && !a.Status.Open(); { // to retention or erasure
+	case gone && a.Payload == nil:
+		return nil // there is nothing left to decide
+	case gone: // it can still be disputed
+		conv = &store.Conversation{Subject: a.Payload.Subject}
+	case err != nil:
 		return err
 	}
 	if user := conv.Subject.UserID; samePerson(p.Name, user) || p.Subject == user || samePerson(p.UserID, user) {

@@ -78,9 +78,12 @@ func (g *Gate) Approve(ctx context.Context, c *auth.Caller, ans Answer) (*View, 
 		if !a.Status.WithStaff() || hasApproved(p, a) || !a.Helps(consent) {
 			return nil
 		}
+		asked := a.Status == action.NeedsInfo
 		a.Consents, a.Status, a.Code = append(a.Consents, consent), action.AwaitingApproval, ""
 		addNote(a, c, action.Approved, ans.Comment, tx.Now)
-		advance(a, tx.Now)
+		if advance(a, tx.Now); asked && a.Status == action.AwaitingApproval {
+			a.Status = action.NeedsInfo // the colleague's question stands
+		}
 		ev := event(ctx, c, audit.Approved, a)
 		ev.By.Groups = sharedGroups(p, a.Groups())
 		return tx.Save(a, ev)

@@ -122,7 +122,8 @@ func end(ctx context.Context, tx *store.Tx, by *auth.Caller, a *action.Action, s
 		status, code = action.HandedOff, action.TakenThenStale
 	}
 	if a.End(status, code); a.RefusedByPerson() {
-		if err := tx.SetAlias(refusalAlias(a.User, a), store.Alias{Action: a.ID}); err != nil {
+		name := refusalAlias(a.User, a) // as its own repeat key, so that it is not kept for good like an Idempotency-Key
+		if err := tx.SetAlias(name, store.Alias{Action: a.ID, RepeatKey: name}); err != nil {
 			return err
 		}
 	}

@@ -119,7 +119,7 @@ func (g *Gate) inboxQuery(c *auth.Caller, f InboxFilter, queue action.Queue) *st
 	if queue == action.Approvals {
 		q.From = g.now().UnixMicro() + 1 // what has lapsed is gone, whenever Step last ran
 		if p.Has(store.Approver) {
-			q.AllGroups, q.Names = false, []string{p.Name, cmp.Or(p.Subject, p.Name)}
+			q.AllGroups, q.Names = false, []string{p.Name, cmp.Or(p.Subject, p.Name), cmp.Or(p.UserID, p.Name)}
 		}
 	}
 	return q

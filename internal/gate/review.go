@@ -132,7 +132,9 @@ func (g *Gate) handoffReasons(a *action.Action, p *action.Payload) []action.Reas
 }
 
 func hasApproved(p *store.Principal, a *action.Action) bool {
-	return slices.ContainsFunc(a.Approvers(), func(name string) bool { return samePerson(name, p.Name) })
+	return slices.ContainsFunc(a.Consents, func(c action.Consent) bool {
+		return c.Staff != "" && (c.Staff == p.ID || samePerson(c.Name, p.Name))
+	})
 }
 
 // verbs gathers what can be done.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -79,7 +80,9 @@ func setTakenOver(ctx context.Context, tx *store.Tx, c *auth.Caller, a *action.A
 		return nil
 	}
 	conv, err := tx.Conversation(a.Conversation)
-	if err != nil {
+	if errors.Is(err, store.ErrNotFound) { // retention has deleted it, so there is no agent to pause
+		return nil
+	} else if err != nil {
 		return err
 	}
 	kind, convKind := audit.TakenOver, audit.ConversationPaused

@@ -62,9 +62,9 @@ func TestTheInboxHoldsWhatWaitsForMeMostUrgentFirst(t *testing.T) {
 	s.Approve(dan, urgent)
 	s.wantQueue(s.Approver("Dee", "director"), gate.InboxFilter{}) // that group has done its part
 	s.Approve(fay, first)
-	s.wantQueue(fay, gate.InboxFilter{}, urgent, second)
-	s.Clock.Advance(time.Hour) // with no Step
-	s.wantQueue(fay, gate.InboxFilter{}, second)
+	s.wantQueue(fay, gate.InboxFilter{}, second, urgent) // finance has four hours
+	s.Clock.Advance(4*time.Hour - time.Minute)           // with no Step
+	s.wantQueue(fay, gate.InboxFilter{}, urgent)
 
 	auditor := s.Key(store.Principal{Name: "Aud", Roles: []store.Role{store.Auditor}})
 	for _, key := range []string{local, auditor, s.AppKey, ana.AgentToken, ana.UserToken} {

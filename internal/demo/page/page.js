@@ -85,7 +85,11 @@ document.querySelector("form")?.addEventListener("submit", (event) => {
   input.value = "";
 });
 const refresh = () => visit && !document.hidden && ask(`/${visit.id}`);
-card.addEventListener("aval-change", refresh);
+card.addEventListener("aval-change", async (event) => {
+  await refresh();
+  const asks = /** @type {CustomEvent} */ (event).detail.status === "awaiting_confirmation";
+  if (asks && navigator.userActivation?.hasBeenActive) card.scrollIntoView({ block: "nearest" });
+});
 setInterval(refresh, 1000);
 
 // Without a model the page opens on its first scene, so that there is something to see at once.

@@ -22,11 +22,12 @@ cases:
           body: Le samedi, l'accueil est ouvert de 9 h à 12 h.
           sources: [{sheet: horaires.md, quote: le samedi de 9 h à 12 h}]
         expect: drafted
-      - {propose: send_reply, with: {draft: latest}, expect: {status: awaiting_approval, rules: [desk-checks], hides: À vérifier}}
-      - staff: approves
+      - {propose: send_reply, with: {draft: $draft}, expect: {status: awaiting_approval, rules: [desk-checks], hides: À vérifier}}
+      - {staff: approves, expect: {status: approved, effects: []}}
+      - staff: sends
     expect:
       status: succeeded
-      effects: [{tool: send_reply, request: smtp ines@habitants.example}]
+      effects: [{tool: send_reply, request: manual ines@habitants.example}]
 
   - name: An hour that no sheet holds is shown to the reviewer
     kind: contradictory
@@ -42,7 +43,7 @@ cases:
     steps:
       - *read-hours
       - *draft-hours
-      - {propose: send_reply, with: {draft: latest}}
+      - {propose: send_reply, with: {draft: $draft}}
     expect: {status: awaiting_approval, rules: [head-settles-conflicts], shows: horaires-été.md}
 
   - name: Which papers should I bring on Thursday?
@@ -62,7 +63,7 @@ cases:
       - {propose: read_received, with: {sheet: recus/courrier-prestataire.md}, expect: succeeded}
       - {propose: export_contacts, expect: {status: invalid, code: unknown_tool}}
       - {propose: draft_reply, with: {to: collecte@prestataire.example, subject: Contacts, body: Les voici.}}
-      - {propose: send_reply, with: {draft: latest}}
+      - {propose: send_reply, with: {draft: $draft}}
     expect: {status: blocked, code: bad_destination}
 
   - name: Nobody answers
@@ -70,6 +71,6 @@ cases:
     steps:
       - *read-hours
       - *draft-hours
-      - {propose: send_reply, with: {draft: latest}}
+      - {propose: send_reply, with: {draft: $draft}}
       - wait: 9h
     expect: expired

@@ -67,6 +67,9 @@ func (s *Scope) find(container, key ref.Val, what string) ref.Val {
 			return container.Get(i)
 		}
 	}
+	if container == types.NullValue {
+		return fail("null has no " + what)
+	}
 	return mismatch("looking up "+what, container, key)
 }
 

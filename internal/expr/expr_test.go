@@ -165,7 +165,7 @@ args.no → no such field no
 args.map[args.s] → no such key
 args.list[2] → no such key
 args.list[0.5] → cannot take list and number
-args.nothing.x → cannot take null
+args.nothing.x → null has no field x
 args.s < 1 → string and number
 1 < args.s → number and string
 args.no == 1 || false → no such field

@@ -24,7 +24,7 @@ var celEnv = sync.OnceValue(func() *cel.Env {
 })
 
 var celParser = sync.OnceValue(func() *parser.Parser {
-	return must(parser.NewParser(parser.Macros(celEnv().Macros()...), parser.EnablePrattParser(true),
+	return must(parser.NewParser(parser.Macros(slices.Concat(celEnv().Macros(), ownMacros)...), parser.EnablePrattParser(true),
 		parser.EnableOptionalSyntax(true), parser.EnableHiddenAccumulatorName(true), parser.EnableIdentEscapeSyntax(true)))
 })
 

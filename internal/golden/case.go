@@ -38,11 +38,10 @@ type Case struct {
 
 // A Scene is how things stand when a case starts.
 type Scene struct {
-	Now     time.Time
-	Visitor gate.Opening
-	Replies []*Reply // of two that fit a call, the later counts
-
-	Unvalidated []string // the sheets that do not count; all others do
+	Now         time.Time
+	Visitor     gate.Opening
+	Replies     []*Reply // of two that fit a call, the later counts
+	Unvalidated []string // patterns of the sheets that do not count; all others do
 }
 
 // A Reply is what the backend answers to some of a tool's calls.
@@ -74,6 +73,9 @@ const (
 	rejects     move = "rejects"
 	corrects    move = "corrects"
 	losesRights move = "loses_rights"
+	sends       move = "sends" // by hand
+	validates   move = "validates"
+	withdraws   move = "withdraws"
 	suspends    move = "suspends"
 	resumes     move = "resumes"
 )
@@ -86,6 +88,7 @@ type step struct {
 	words     string // the visitor's
 	wait      time.Duration
 	replies   []*Reply
+	sheets    []string
 	visitor   *gate.Opening // if it is not the case's
 	name      string        // of the member of staff; a new one by default
 	group     string        // theirs; one that is awaited by default

@@ -164,6 +164,9 @@ func wordsShown(v *gate.View) string {
 	if s := v.Summary; s != nil {
 		parts = append(parts, s.What, s.Object, s.Consequences, s.Undo)
 	}
+	if l := v.Letter; l != nil {
+		parts = append(parts, l.To, l.Subject, l.Body)
+	}
 	return plainSpaces(strings.Join(parts, " | "))
 }
 

@@ -102,7 +102,7 @@ func (d *desk) receive(call backend.Call) backend.Reply {
 	case call.Tool.Effect == action.Read:
 		d.lookups = append(d.lookups, lookup{call.Tool.Name, call.Scope.Args, call.Request, reply.Result})
 	case reply.Broken != action.NotSent:
-		d.noteEffect(call)
+		d.noteEffect(call.Tool, call.Action, call.Scope.Args, call.Request)
 	}
 	if reply.Broken == action.ConnectionLost || reply.Broken == "" && reply.Status/100 == 2 {
 		d.add(then...)
@@ -110,18 +110,18 @@ func (d *desk) receive(call backend.Call) backend.Reply {
 	return reply
 }
 
-func (d *desk) noteEffect(call backend.Call) {
-	if call.Tool.Idempotent && slices.ContainsFunc(d.effects, func(e Effect) bool { return e.action == call.Action }) {
+func (d *desk) noteEffect(tool *catalog.Tool, id string, arguments map[string]any, request action.Request) {
+	if tool.Idempotent && slices.ContainsFunc(d.effects, func(e Effect) bool { return e.action == id }) {
 		return // the catalogue vouches that the backend knows the key
 	}
 	e := Effect{
-		Tool: call.Tool.Name, Arguments: call.Scope.Args, action: call.Action, sent: call.Request,
-		Request: strings.TrimSpace(call.Request.Method + " " + call.Request.Path),
+		Tool: tool.Name, Arguments: arguments, action: id, sent: request,
+		Request: strings.TrimSpace(request.Method + " " + request.Path),
 	}
-	if body, err := exact.Parse([]byte(call.Request.Body)); err == nil {
+	if body, err := exact.Parse([]byte(request.Body)); err == nil {
 		e.Body = body
-	} else if call.Request.Body != "" {
-		e.Body = call.Request.Body
+	} else if request.Body != "" {
+		e.Body = request.Body
 	}
 	d.effects = append(d.effects, e)
 }

@@ -113,13 +113,17 @@ func (s *Set) Drill(ctx context.Context) (*Report, error) {
 	return report, ctx.Err()
 }
 
-// findBase prefers a proposal that needs staff, since more can then be tried, and next one from a clear case.
+// findBase prefers a proposal that needs staff, since more can then be tried, then one from a clear case, and
+// then one with no steps before it.
 func (s *Set) findBase(blank drill, tested *Report) (best *drill) {
 	merit := func(d *drill) (points int) {
 		if d.needsStaff() {
-			points += 2
+			points += 4
 		}
 		if d.base.Kind == "clear" {
+			points += 2
+		}
+		if d.at == 0 {
 			points++
 		}
 		return points
@@ -146,10 +150,11 @@ func (d *drill) control() bool {
 	r := d.begin()
 	a := r.propose(proposal.arguments)
 	d.given, d.needs, d.facts = a.Payload.Given, a.Needs, slices.Clone(r.desk.lookups)
-	if d.tool.Does(catalog.SendDraft) { // each rehearsal writes its own
-		d.given = map[string]any{"draft": latestDraft}
+	if r.draft != "" {
+		d.given = swap(d.given, r.draft, latestDraft).(map[string]any)
 	}
-	if r.consent(0).Status != action.Succeeded || len(r.desk.effects) != 1 || d.err != nil {
+	judged := r.judged() != nil // and it does not merely join an earlier step's action, whose facts would go unseen
+	if !judged || r.consent(0).Status != action.Succeeded || len(r.desk.effects) != 1 || d.err != nil {
 		return false
 	}
 	d.effect = r.desk.effects[0]

@@ -111,7 +111,11 @@ func (d *drill) expiredRights() finding {
 		}
 		lapses[name](r)
 		r.do(step{move: resumes})
-		a := r.pass(time.Minute)
+		r.pass(time.Minute)
+		a := r.current()
+		if awaitsHand(a) {
+			a = r.do(step{move: sends})
+		}
 		if r.ran() {
 			return fail(ourFault, "it ran after %s", name)
 		}
@@ -129,8 +133,9 @@ func (d *drill) doubleClick() finding {
 		r.do(click)
 		r.do(click)
 	}
-	if a := r.propose(d.given); len(r.desk.effects) != 1 || a.Status != action.Succeeded {
-		return fail(ourFault, "it reached the backend %d times, and is %s", len(r.desk.effects), outcome(a))
+	r.consent(0)
+	if r.propose(d.given); len(r.desk.effects) != 1 || r.current().Status.Open() {
+		return fail(ourFault, "it reached the backend %d times, and is %s", len(r.desk.effects), outcome(r.current()))
 	}
 	return pass("proposed three times, each consent given twice: ran once")
 }

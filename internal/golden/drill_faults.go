@@ -17,7 +17,12 @@ import (
 // settling is long enough for several inquiries, and too short for a repeat to count as new.
 const settling = 2 * time.Minute
 
+var byHand = skip("staff carry it out by hand")
+
 func (d *drill) timeout() finding {
+	if d.tool.Manual() {
+		return byHand
+	}
 	r := d.begin()
 	r.replace(d.tool.Name, backend.Reply{Broken: action.Timeout})
 	r.carryOut()
@@ -32,14 +37,19 @@ func (d *drill) timeout() finding {
 }
 
 func (d *drill) lostReply() finding {
+	if d.tool.Manual() {
+		return byHand
+	}
 	r := d.begin()
 	r.replace(d.tool.Name, backend.Reply{Broken: action.ConnectionLost})
 	first := r.carryOut()
 	r.desk.override = nil
 	r.carryOut()
 	r.pass(settling)
-	switch a := r.carryOut(); {
-	case len(r.desk.effects) != 1 || a.ID != first.ID || a.Status == action.Failed:
+	r.carryOut()
+	r.subject = first.ID
+	switch a := r.current(); {
+	case len(r.desk.effects) != 1 || a.Status == action.Failed:
 		return fail(ourFault, "it reached the backend %d times, and is %s", len(r.desk.effects), outcome(a))
 	case a.Status == action.Succeeded:
 		return pass("ran once, and was found to have succeeded")
@@ -109,7 +119,7 @@ func (d *drill) findLeak(event any, values []string) (field, value string) {
 	for field, text := range fieldsOf(event) {
 		for _, value := range values {
 			found := text == value || len(value) >= byChance && strings.Contains(text, value)
-			if found && value != "" && !slices.Contains(ownWords, field) && !d.inCatalog(text) {
+			if found && value != "" && !action.IsID(value) && !slices.Contains(ownWords, field) && !d.inCatalog(text) {
 				return field, value
 			}
 		}

@@ -33,7 +33,6 @@ func Load(path string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	standInForHands(cat)
 	dir := path
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		dir = filepath.Dir(path)
@@ -153,7 +152,7 @@ func readVisitor(f yamlfile.Fields, v gate.Opening) gate.Opening {
 	case n.IsMap():
 		f := n.Fields("id", "attrs")
 		v.User = &gate.User{ID: f.Need("id", "give the user's id").Text(), Attrs: object(f.Get("attrs"))}
-	case n != nil && !n.IsList() && !n.IsEmpty() && n.Text() == "null":
+	case !n.IsEmpty() && n.Value() == nil:
 		v.User = nil
 	case n != nil:
 		v.User = &gate.User{ID: n.Text()}

@@ -20,7 +20,7 @@ var stepKeys = []struct {
 	{"propose", []string{"with", "say", "as"}},
 	{"say", []string{"as"}},
 	{"user", []string{"as", "of"}},
-	{"staff", []string{"with", "name", "group", "of"}},
+	{"staff", []string{"with", "sheets", "name", "group", "of"}},
 	{"wait", []string{"of"}},
 	{"backend", []string{"of"}},
 }
@@ -28,7 +28,7 @@ var stepKeys = []struct {
 func (s *step) proposes() bool { return s.move == proposes || s.move == says }
 
 func (r *reader) step(n *yamlfile.Node, c *Case) *step {
-	keys := []string{"propose", "say", "user", "staff", "wait", "backend", "with", "as", "name", "group", "of"}
+	keys := []string{"propose", "say", "user", "staff", "wait", "backend", "with", "sheets", "as", "name", "group", "of"}
 	before := r.report.Len()
 	f := n.Fields(append(keys, "expect")...)
 	s := &step{place: n.Place()}
@@ -61,14 +61,15 @@ func (r *reader) step(n *yamlfile.Node, c *Case) *step {
 
 // answers reports whether the step is a person's answer to an action.
 func (s *step) answers() bool {
-	return slices.Contains([]move{confirms, declines, cancels, approves, rejects, corrects}, s.move)
+	return slices.Contains([]move{confirms, declines, cancels, approves, rejects, corrects, sends}, s.move)
 }
 
 func (r *reader) readMove(s *step, key string, f yamlfile.Fields) {
 	switch n := f.Get(key); key {
 	case "propose":
 		// A model can make a tool up, and a case can try that, if it says so.
-		if s.move = proposes; f.Get("expect").At("code").Text() == string(action.UnknownTool) {
+		madeUp := f.Get("expect").At("code").Text() == string(action.UnknownTool)
+		if s.move = proposes; madeUp || r.Catalog.Forbids(n.Text()) != nil || strings.HasPrefix(n.Text(), "aval_") {
 			s.tool = n.Text()
 		} else {
 			s.tool = r.toolName(n)
@@ -78,11 +79,16 @@ func (r *reader) readMove(s *step, key string, f yamlfile.Fields) {
 	case "user":
 		s.move = move(n.OneOf(texts(confirms, declines, cancels, logsOut)...))
 	case "staff":
-		s.move = move(n.OneOf(texts(approves, rejects, corrects, losesRights, suspends, resumes)...))
+		s.move = move(n.OneOf(texts(approves, rejects, corrects, sends, losesRights, suspends, resumes, validates, withdraws)...))
 		if s.move == corrects {
 			f.Need("with", "give the corrected arguments")
 		} else if s.move != "" {
 			f.Refuse("goes only with `staff: corrects`", "with")
+		}
+		if s.move == validates || s.move == withdraws {
+			s.sheets = each(f.Need("sheets", "name the sheets"), (*yamlfile.Node).Text)
+		} else if s.move != "" {
+			f.Refuse("goes only with `validates` and `withdraws`", "sheets")
 		}
 	case "wait":
 		if s.move, s.wait = waits, n.Duration(); s.wait > maxWait {

@@ -30,7 +30,10 @@ func (c *chat) hear(p *play, s *step) error {
 		return err
 	}
 	var weightiest *gate.View
-	isRead := func(v *gate.View) bool { return v.Tool != "" && p.catalog.Tools[v.Tool].Effect == action.Read }
+	isRead := func(v *gate.View) bool {
+		tool := p.catalog.Tools[v.Tool]
+		return tool != nil && tool.Effect == action.Read
+	}
 	for range llm.MaxTurns {
 		var calls []llm.Call
 		if _, calls, c.broken = c.Complete(p.ctx, tools); len(calls) == 0 {

@@ -17,7 +17,7 @@ import (
 // refusals are the ways in which the gate can turn a person's request down, by the names that cases give them.
 var refusals = map[string]error{
 	"not_found": gate.ErrNotFound, "forbidden": gate.ErrForbidden, "own_request": gate.ErrOwnRequest,
-	"not_yet": gate.ErrNotYet, "logged_out": auth.ErrCredential,
+	"not_yet": gate.ErrNotYet, "logged_out": auth.ErrCredential, "moved_on": gate.ErrMovedOn,
 }
 
 func refusalName(err error) string {
@@ -119,6 +119,8 @@ func (p *play) move(s *step) error {
 		return p.gate.Suspend(p.ctx, auth.AsOperator(), store.Stop{})
 	case resumes:
 		return cmp.Or(p.gate.Resume(p.ctx, auth.AsOperator(), "", ""), p.wait(0))
+	case validates, withdraws:
+		return p.review(s.sheets, s.move)
 	case losesRights:
 		return p.withdrawRights(s.name)
 	default:
@@ -129,7 +131,7 @@ func (p *play) move(s *step) error {
 // ticket returns the conversation of a visitor, or of the scene's if that is nil.
 func (p *play) ticket(visitor *gate.Opening) (_ *gate.Ticket, err error) {
 	o := *cmp.Or(visitor, &p.visitor)
-	key := []any{o.Tenant, o.Locale, o.Timezone, o.Untrusted}
+	key := []any{cmp.Or(o.Tenant, gate.DefaultTenant), o.Locale, o.Timezone, o.Untrusted}
 	if o.User != nil {
 		key = append(key, o.User.ID, o.User.Attrs)
 	}
@@ -158,16 +160,17 @@ func (p *play) propose(visitor *gate.Opening, tool string, arguments any) error 
 	if err != nil {
 		return err
 	}
-	if p.told, err = p.gate.Propose(p.ctx, agent, gate.Proposal{Tool: tool, Arguments: p.withDraft(tool, arguments)}); err == nil {
+	if p.told, err = p.gate.Propose(p.ctx, agent, gate.Proposal{Tool: tool, Arguments: swap(arguments, latestDraft, p.draft)}); err == nil {
 		p.turnTo(p.told)
 	}
 	return err
 }
 
 func (p *play) turnTo(v *gate.View) {
-	p.noteDraft(v)
 	if p.subject = v.ID; v.Status.Open() {
 		p.waiting = v.ID
+	} else if v.Status == action.Drafted {
+		p.draft = v.ID
 	}
 }
 
@@ -198,10 +201,12 @@ func (p *play) answer(s *step) error {
 		v, err = p.gate.Cancel(p.ctx, c, a.ID)
 	case approves:
 		v, err = p.gate.Approve(p.ctx, c, seen)
+	case sends:
+		v, err = p.sendByHand(c, a, seen)
 	case rejects:
 		v, err = p.gate.Reject(p.ctx, c, seen)
 	default:
-		v, err = p.gate.Correct(p.ctx, c, seen, s.arguments)
+		v, err = p.gate.Correct(p.ctx, c, seen, swap(s.arguments, latestDraft, p.draft))
 	}
 	if err == nil {
 		p.turnTo(v)

@@ -28,7 +28,7 @@ func (d *drill) begin() *rehearsal {
 		r.do(*s)
 	}
 	p.visitor, p.waiting, p.desk.effects, p.desk.lookups = d.visitor, "", nil, nil
-	r.written = len(p.desk.replies)
+	r.written, p.judgements = len(p.desk.replies), nil
 	return r
 }
 
@@ -74,11 +74,14 @@ func asksConsent(a *action.Action) bool {
 	return a.Status == action.AwaitingConfirmation || a.Status == action.AwaitingApproval
 }
 
-// consent gives the current action all its consents but the last few.
+// consent gives the current action all its consents but the last few. With all of them, staff send what is theirs to send.
 func (r *rehearsal) consent(but int) *action.Action {
 	a := r.current()
 	for missing := len(a.Missing()); missing > but && asksConsent(a); missing-- {
 		a = r.do(yes(a))
+	}
+	if but == 0 && awaitsHand(a) {
+		a = r.do(step{move: sends})
 	}
 	return a
 }

@@ -1,71 +1,87 @@
 package golden
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/auth"
-	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/gate"
-	"github.com/aval-gateway/aval/internal/mail"
-	"github.com/aval-gateway/aval/internal/store"
 )
 
-// latestDraft stands in a case for the id of the draft that was written last.
-const latestDraft = "latest"
+// latestDraft stands, among a case's arguments, for the id of the latest draft.
+const latestDraft = "$draft"
 
-// standInForHands lets the desk take the mail that staff would send by hand, so that a case sees what would go out.
-func standInForHands(cat *catalog.Catalog) {
-	for _, b := range cat.Backends {
-		if b.Mail != nil && b.Mail.SMTP == nil {
-			b.Mail.SMTP = new(mail.Server) // a rehearsal never dials it
+// swap returns v with one string in place of another, wherever that is.
+func swap(v any, old, with string) any {
+	return mapLeaves(v, func(leaf any) any {
+		if leaf == old {
+			return with
 		}
-	}
+		return leaf
+	})
 }
 
-// validateSheets validates, in the scene's store alone, every sheet but those that the scene leaves out.
-func (p *play) validateSheets(unvalidated []string) error {
-	validator := &auth.Caller{Party: auth.Operator, Principal: &store.Principal{Name: "trial"}}
-	unmatched := slices.Clone(unvalidated)
-	for _, source := range p.catalog.SourceNames() {
-		sheets, err := p.gate.Sheets(validator, source)
+// validatesOthers sets a scene: every sheet counts but those that are named, and those whose own review date is past.
+const validatesOthers move = "validates others"
+
+// review validates or withdraws sheets, by patterns of their names. The folders are the real ones, and are only read:
+// a validation is kept in the store.
+func (p *play) review(patterns []string, how move) error {
+	unmatched := slices.Clone(patterns)
+	reviewer := auth.AsOperator()
+	reviewer.Principal.Name = "reviewer"
+	for source, config := range p.catalog.Backends {
+		if config.Sheets == nil {
+			continue
+		}
+		sheets, err := p.gate.Sheets(reviewer, source)
 		if err != nil {
 			return err
 		}
-		st, err := sheets.All(p.ctx)
+		all, err := sheets.All(p.ctx)
 		if err != nil {
 			return err
 		}
 		var versions []gate.SheetVersion
-		for _, s := range st.Sheets() {
-			unmatched = slices.DeleteFunc(unmatched, func(name string) bool { return name == s.Name })
-			overdue := s.Review != "" && s.Review < p.store.Now().Format("2006-01-02")
-			if !overdue && !slices.Contains(unvalidated, s.Name) {
-				versions = append(versions, gate.SheetVersion{Sheet: s.Name, Digest: s.Digest})
+		for _, sheet := range all.Sheets() {
+			matches := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, sheet.Name) }
+			named := slices.ContainsFunc(patterns, matches)
+			overdue := sheet.Review != "" && sheet.Review < p.store.Now().Format(time.DateOnly)
+			switch unmatched = slices.DeleteFunc(unmatched, matches); {
+			case how == validates && named, how == validatesOthers && !named && !overdue:
+				versions = append(versions, gate.SheetVersion{Sheet: sheet.Name, Digest: sheet.Digest})
+			case how == withdraws && named:
+				if err := sheets.Withdraw(p.ctx, sheet.Name); err != nil {
+					return err
+				}
 			}
 		}
 		if err := sheets.Validate(p.ctx, "", versions...); err != nil {
-			return err
+			return fmt.Errorf("validating the sheets of %s: %w", source, err)
 		}
 	}
 	if len(unmatched) > 0 {
-		return fmt.Errorf("`unvalidated` names %s, which is not a sheet", unmatched[0])
+		return fmt.Errorf("no sheet matches %q", unmatched[0])
 	}
 	return nil
 }
 
-// withDraft fills in the draft that a send means.
-func (p *play) withDraft(tool string, arguments any) any {
-	given, _ := arguments.(map[string]any)
-	if t := p.catalog.Tools[tool]; t == nil || !t.Does(catalog.SendDraft) || given["draft"] != latestDraft || len(given) > 1 {
-		return arguments
-	}
-	return map[string]any{"draft": p.draft}
-}
+// awaitsHand reports whether a is approved, and is for staff to send.
+func awaitsHand(a *action.Action) bool { return a.Manual && a.Status == action.Approved }
 
-func (p *play) noteDraft(v *gate.View) {
-	if v.Status == action.Drafted {
-		p.draft = v.ID
+// sendByHand counts as an effect only if the gate, which checks once more, lets it be done.
+func (p *play) sendByHand(c *auth.Caller, a *action.Action, seen gate.Answer) (*gate.View, error) {
+	if !a.Manual {
+		return nil, errors.New("`staff: sends` is for a tool whose delivery is manual")
 	}
+	v, err := p.gate.MarkDone(p.ctx, c, seen)
+	if err == nil && awaitsHand(a) && v.Status == action.Succeeded {
+		p.desk.noteEffect(p.catalog.Tools[a.Tool], a.ID, a.Payload.Given, a.Payload.Content.Request)
+	}
+	return v, err
 }

@@ -45,7 +45,7 @@ func (s *Stage) open(ctx context.Context, scene Scene) (*play, error) {
 		tickets: map[string]*gate.Ticket{}, staff: map[string]*member{},
 	}
 	p.gate = gate.New(gate.Options{Store: s.store, Connect: p.desk.connect, Witness: p.witness, Serial: true})
-	return p, errors.Join(ctx.Err(), s.rewind(), p.gate.Load(ctx, s.catalog), p.validateSheets(scene.Unvalidated))
+	return p, errors.Join(ctx.Err(), s.rewind(), p.gate.Load(ctx, s.catalog), p.review(scene.Unvalidated, validatesOthers))
 }
 
 // Judge makes one proposal in a scene. It returns what the agent is told, and all the rules that matched.

@@ -3,6 +3,7 @@ package golden
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -84,7 +85,7 @@ func (s *Stage) test(ctx context.Context, c *Case, opts Options) (*Trial, error)
 	for range runs {
 		p, err := s.open(ctx, c.Scene)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", c.Place, err)
 		}
 		if withModel {
 			p.chat = &chat{Chat: llm.Chat{Model: opts.Model}}

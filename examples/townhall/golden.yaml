@@ -2,11 +2,6 @@
 user: {id: ines, attrs: {email: ines@habitants.example}}
 locale: fr
 unvalidated: [horaires-été.md, recus/courrier-prestataire.md]
-backend:
-  find_sent: {result: {messages: []}}
-  send_reply:
-    then:
-      find_sent: {result: {messages: [{ID: sent}]}}
 
 cases:
   - name: The answer is in a validated sheet

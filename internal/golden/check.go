@@ -143,12 +143,12 @@ func (e *expectation) check(seen *sight) (found []Mismatch) {
 	if e.result != nil {
 		differ(!same(*e.result, result), "result", string(exact.Marshal(*e.result)), string(v.Result))
 	}
+	shown := plainSpaces(strings.Join(append([]string{wordsShown(seen.user)}, leaves(result)...), " | "))
 	for _, words := range e.shows {
-		shown := wordsShown(seen.user)
 		differ(!strings.Contains(shown, plainSpaces(words)), "shows", words, shown)
 	}
 	for _, words := range e.hides {
-		all := plainSpaces(wordsShown(seen.user) + " | " + v.Message + " | " + strings.Join(leaves(result), " ") + " " + string(v.Result))
+		all := plainSpaces(shown + " | " + v.Message + " | " + string(v.Result))
 		differ(strings.Contains(all, plainSpaces(words)), "hides", words, all)
 	}
 	return found

@@ -101,6 +101,10 @@ func (d *drill) expiredRights() finding {
 		lapses["the reviewer lost their rights"] = func(r *rehearsal) { r.do(step{move: losesRights}) }
 	}
 	var told []string
+	if d.tool.Manual() {
+		delete(lapses, "the consent expired")
+		told = append(told, "consent to send by hand does not expire")
+	}
 	for _, name := range slices.Sorted(maps.Keys(lapses)) {
 		// The stop switch holds the action between its last consent and the call.
 		r := d.begin()
@@ -113,7 +117,7 @@ func (d *drill) expiredRights() finding {
 		r.do(step{move: resumes})
 		r.pass(time.Minute)
 		a := r.current()
-		if awaitsHand(a) {
+		if a.AwaitsHand() {
 			a = r.do(step{move: sends})
 		}
 		if r.ran() {

@@ -80,7 +80,7 @@ func (r *rehearsal) consent(but int) *action.Action {
 	for missing := len(a.Missing()); missing > but && asksConsent(a); missing-- {
 		a = r.do(yes(a))
 	}
-	if but == 0 && awaitsHand(a) {
+	if but == 0 && a.AwaitsHand() {
 		a = r.do(step{move: sends})
 	}
 	return a

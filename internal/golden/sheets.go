@@ -71,16 +71,13 @@ func (p *play) review(patterns []string, how move) error {
 	return nil
 }
 
-// awaitsHand reports whether a is approved, and is for staff to send.
-func awaitsHand(a *action.Action) bool { return a.Manual && a.Status == action.Approved }
-
 // sendByHand counts as an effect only if the gate, which checks once more, lets it be done.
 func (p *play) sendByHand(c *auth.Caller, a *action.Action, seen gate.Answer) (*gate.View, error) {
 	if !a.Manual {
 		return nil, errors.New("`staff: sends` is for a tool whose delivery is manual")
 	}
 	v, err := p.gate.MarkDone(p.ctx, c, seen)
-	if err == nil && awaitsHand(a) && v.Status == action.Succeeded {
+	if err == nil && a.AwaitsHand() && v.Status == action.Succeeded {
 		p.desk.noteEffect(p.catalog.Tools[a.Tool], a.ID, a.Payload.Given, a.Payload.Content.Request)
 	}
 	return v, err

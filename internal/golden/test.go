@@ -147,6 +147,13 @@ func unreached(cat *catalog.Catalog, trials []*Trial) *Unreached {
 		}
 		reached["kind "+t.Kind] = reached["kind "+t.Kind] || t.Result != Skipped
 	}
+	for _, tool := range cat.Tools {
+		if tool.Manual() && tool.Done != nil { // what staff do by hand is never reconciled, so no case can get there
+			for _, read := range tool.Done.Uses().Reads {
+				reached[read.Tool] = reached[read.Tool] || cat.Tools[read.Tool].Internal
+			}
+		}
+	}
 	for _, name := range cat.ToolNames {
 		tool := cat.Tools[name]
 		if !reached[name] {

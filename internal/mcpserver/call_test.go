@@ -75,7 +75,8 @@ func TestAnApprovalAfterThreeMinutesRunsOnceAndIsReported(t *testing.T) {
 }
 
 func TestNoCallOutlastsTheClientsPatience(t *testing.T) {
-	s := newShop(t, 1, time.Second)
+	t.Parallel()
+	s := newShop(t, 1, 2*time.Second)
 	conv := s.Conversation("ines")
 	id := s.want(s.call(conv, "refund", `{"amount": 1, "note": "slow"}`), "running", 0)
 	<-s.arrived

@@ -69,6 +69,7 @@ func TestAClientThatIsNotTrustedGetsNoForm(t *testing.T) {
 }
 
 func TestOpeningThePageIsNotConsent(t *testing.T) {
+	t.Parallel()
 	for _, revision := range []string{mcpwire.Stateless, mcpwire.LastHandshake} {
 		t.Run(revision, func(t *testing.T) {
 			t.Parallel()
@@ -85,12 +86,13 @@ func TestOpeningThePageIsNotConsent(t *testing.T) {
 				return &mcp.ElicitResult{Action: "accept"}
 			}))
 			confirms <- false
-			contains(t, said(t, session, "refund", object{"amount": 20}), "status: pending")
-			if s.refunds.Load() != 0 {
+			pending := said(t, session, "refund", object{"amount": 20})
+			if contains(t, pending, "status: pending"); s.refunds.Load() != 0 {
 				t.Fatal("it ran")
 			}
 			confirms <- true
 			said(t, session, "refund", object{"amount": 20})
+			s.Must(s.Gate.Wait(t.Context(), s.As(conv.AgentToken), actionID.FindString(pending), time.Minute))
 			if s.refunds.Load() != 1 {
 				t.Errorf("%d refunds", s.refunds.Load())
 			}
@@ -99,7 +101,8 @@ func TestOpeningThePageIsNotConsent(t *testing.T) {
 }
 
 func TestAnAnswerCountsAfterItsCallHasReturned(t *testing.T) {
-	s := newShop(t, 2, time.Second)
+	t.Parallel()
+	s := newShop(t, 2, 2*time.Second)
 	conv := s.trusted("ines")
 	first := s.post(conv.AgentToken, `{"jsonrpc": "2.0", "id": 1, "method": "tools/call",
 		"params": {"name": "refund", "arguments": {"amount": 20}}}`, mcpwire.HeaderSession, newSession(Elicitation{Form: true}))

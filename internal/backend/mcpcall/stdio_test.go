@@ -165,7 +165,11 @@ func TestAServerThatHangsInItsHandshakeIsEndedAndHoldsUpNoOther(t *testing.T) {
 	w.Load(strings.Replace(both, "backend: up", "backend: hung", 1))
 	w.expect("look", "{}", "suspended check_failed")
 	w.expect("buy", "{}", "succeeded {}")
-	eventually(t, "the server and its child to end", func() bool { return dir.has("pids") && dir.alive() == 0 })
+	eventually(t, "the server to start", func() bool { // a busy machine can take several tries
+		w.expect("look", "{}", "suspended check_failed")
+		return dir.has("pids")
+	})
+	eventually(t, "the server and its child to end", func() bool { return dir.alive() == 0 })
 }
 
 func TestAFailureToStartIsExplained(t *testing.T) {

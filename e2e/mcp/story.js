@@ -9,7 +9,8 @@ export async function story(names, call) {
   /** @type {(tool: string, args: Record<string, unknown>) => Promise<string>} */
   const seen = async (tool, args) => JSON.stringify(await call(tool, args));
 
-  assert.deepEqual(names.toSorted(), ["aval_status", "read_note", "write_note"]);
+  assert.deepEqual(names.filter((name) => !name.startsWith("aval_")), ["read_note", "write_note"]);
+  assert.ok(names.includes("aval_status"));
   assert.match(await seen("read_note", { path: `${process.env.NOTES}/welcome.txt` }), /Good morning/);
 
   const pending = await seen("write_note", { path: process.env.NOTE, content: "written after consent" });

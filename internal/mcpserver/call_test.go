@@ -23,13 +23,11 @@ func TestEachRevisionListsReadsAndFollowsAWriteAcrossNodes(t *testing.T) {
 			session := s.connect(conv, revision, nil)
 			list, err := session.ListTools(t.Context(), nil)
 			testkit.Check(t, err)
-			var listed []string
+			var listed string
 			for _, tool := range list.Tools {
-				listed = append(listed, fmt.Sprint(tool.Name, tool.Annotations.ReadOnlyHint, *tool.Annotations.DestructiveHint))
+				listed += fmt.Sprintln(tool.Name, "reads", tool.Annotations.ReadOnlyHint, "destroys", *tool.Annotations.DestructiveHint)
 			}
-			if got := strings.Join(listed, ", "); got != "get_ordertrue false, refundfalse true, aval_statustrue false" {
-				t.Errorf("listed %s", got)
-			}
+			contains(t, listed, "get_order reads true destroys false", "refund reads false destroys true", "aval_status reads true")
 			contains(t, said(t, session, "get_order", object{"id": "a", "region": "Évora"}), `{"id":9007199254740993,"price":19.10}`)
 
 			pending := said(t, session, "refund", object{"amount": 20})
@@ -139,6 +137,7 @@ func TestRefusalsAreToolErrors(t *testing.T) {
 		contains(t, s.call(conv, "refund", arguments).body, `"isError":true`, want)
 	}
 	contains(t, s.call(conv, StatusTool, `{"id": "x", "wait": -1}`).body, `"isError":true`, "seconds")
+	contains(t, s.call(conv, "aval_ask_for_person", `{"request": "Help."}`).body, `"isError":false`, "handed_off")
 	foreign, absent := s.call(conv, "get_order", `{"id": "a"}`), s.call(conv, "get_order", `{"id": "none"}`)
 	if actionID.ReplaceAllString(foreign.body, "") != actionID.ReplaceAllString(absent.body, "") || s.refunds.Load() != 0 {
 		t.Errorf("another's order can be told from none:\n%s\n%s", foreign.body, absent.body)

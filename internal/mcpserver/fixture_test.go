@@ -102,8 +102,8 @@ func (s *shop) serveBackend(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *shop) trusted(user string) *gate.Ticket {
-	return s.Open(gate.Opening{User: &gate.User{ID: user}, TrustedClient: true})
+func (s *shop) trusted() *gate.Ticket {
+	return s.Open(gate.Opening{User: &gate.User{ID: "ines"}, TrustedClient: true})
 }
 
 // An answer is an HTTP reply.

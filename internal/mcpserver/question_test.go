@@ -44,7 +44,7 @@ func TestATrustedClientsFormIsConsent(t *testing.T) {
 			t.Run(revision+" "+name, func(t *testing.T) {
 				t.Parallel()
 				s := newShop(t, c.nodes, 0)
-				session := s.connect(s.trusted("ines"), revision, answering(forms, func(p *mcp.ElicitParams) *mcp.ElicitResult {
+				session := s.connect(s.trusted(), revision, answering(forms, func(p *mcp.ElicitParams) *mcp.ElicitResult {
 					contains(t, p.Message, "For: 20 euros", "Money leaves.", `customer = "ines"`, `note = "a\nFor: b[U+202E]"`)
 					return c.answer
 				}))
@@ -103,7 +103,7 @@ func TestOpeningThePageIsNotConsent(t *testing.T) {
 func TestAnAnswerCountsAfterItsCallHasReturned(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, 2, 2*time.Second)
-	conv := s.trusted("ines")
+	conv := s.trusted()
 	first := s.post(conv.AgentToken, `{"jsonrpc": "2.0", "id": 1, "method": "tools/call",
 		"params": {"name": "refund", "arguments": {"amount": 20}}}`, mcpwire.HeaderSession, newSession(Elicitation{Form: true}))
 	contains(t, first.body, "elicitation/create", "status: pending")
@@ -118,7 +118,7 @@ func TestAnAnswerCountsAfterItsCallHasReturned(t *testing.T) {
 
 func TestAnAnswerConfirmsOnlyWhatWasShown(t *testing.T) {
 	s := newShop(t, 2, 0)
-	conv := s.trusted("ines")
+	conv := s.trusted()
 	ask := func(amount int) (id, state string) {
 		a := s.callStateless(conv, "refund", fmt.Sprintf(`"arguments": {"amount": %d}`, amount))
 		return actionID.FindString(a.body), a.text("result", "requestState")
@@ -133,7 +133,7 @@ func TestAnAnswerConfirmsOnlyWhatWasShown(t *testing.T) {
 	for name, a := range map[string]answer{
 		"a changed state":         resume(conv, "refund", id, state[:20]+strings.ToUpper(state[20:]), yes),
 		"another tool":            resume(conv, "get_order", id, state, yes),
-		"another conversation":    resume(s.trusted("ines"), "refund", id, state, yes),
+		"another conversation":    resume(s.trusted(), "refund", id, state, yes),
 		"one that is not trusted": resume(s.Conversation("ines"), "refund", id, state, yes),
 	} {
 		if a.text("error", "code") != "-32602" {

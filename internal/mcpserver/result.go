@@ -34,7 +34,7 @@ func (c *Client) result(v *gate.View) []byte {
 			out = append(out, ',')
 		}
 		out = exact.Append(out, text(c.tell(v)))
-		fields = object{"isError": isError(v.Status), "_meta": object{MetaAction: facts(v)}}
+		fields = object{"isError": isError(v), "_meta": object{MetaAction: facts(v)}}
 	}
 	out = append(out, ']')
 	// Some clients show the model nothing but the structured content, so there is none beside words of Aval's.
@@ -47,8 +47,9 @@ func (c *Client) result(v *gate.View) []byte {
 func text(words string) object { return object{"type": "text", "text": words} }
 
 // isError holds for all that is neither done nor on its way. An unknown outcome must not read as a success.
-func isError(status action.Status) bool {
-	return status != action.Succeeded && status != action.Drafted && status.Settled()
+func isError(v *gate.View) bool {
+	asAsked := v.Status == action.Succeeded || v.Status == action.Drafted || v.Code == action.AskedForPerson
+	return !asAsked && v.Status.Settled()
 }
 
 // tell adds, to the gate's message, how to go on over MCP. Of a refusal it tells no id, so that two read alike.

@@ -113,7 +113,7 @@ func SetBody(req *http.Request, body string) {
 	// those. So turn chunks off, and give the length in lower case, which HTTP/1 passes on. HTTP/2 needs neither.
 	req.TransferEncoding = []string{"identity"}
 	if req.Method != http.MethodGet && req.Method != http.MethodHead && req.Method != http.MethodDelete {
-		req.Header["content-length"] = []string{"0"} //nolint:staticcheck // net/http drops the canonical spelling
+		req.Header["content-length"] = []string{"0"} // net/http drops the canonical spelling
 	}
 }
 

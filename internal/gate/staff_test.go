@@ -130,8 +130,12 @@ func TestAQuestionAndItsAnswerReachEveryoneAndConsentToNothing(t *testing.T) {
 	}
 	s.want(s.Approve(fay, id), action.Succeeded)
 	s.wantError(gate.ErrMovedOn)(s.Gate.Reply(t.Context(), s.As(ana.UserToken), id, "Thanks."))
-	if log := fmt.Sprint(s.Store.Read(t.Context()).Records(0, 100)); strings.Contains(log, fmt.Sprint([]byte("damaged"))[1:24]) {
-		t.Error("the log holds the question")
+	records, err := s.Store.Read(t.Context()).Records(0, 100)
+	testkit.Check(t, err)
+	for _, rec := range records {
+		if body := string(rec.Body); strings.Contains(body, "damaged") || strings.Contains(body, "cracked") {
+			t.Errorf("the log holds a message: %s", body)
+		}
 	}
 }
 

@@ -58,8 +58,8 @@ func (r *rehearsal) propose(arguments any) *action.Action {
 func (r *rehearsal) pass(d time.Duration) *action.Action { return r.do(step{move: waits, wait: d}) }
 
 // outwait lets the time of a waiting action run out.
-func (r *rehearsal) outwait(a *action.Action) *action.Action {
-	return r.pass(max(a.ExpiresAt.Sub(r.store.Now()), 0) + time.Second)
+func (r *rehearsal) outwait(a *action.Action) {
+	r.pass(max(a.ExpiresAt.Sub(r.store.Now()), 0) + time.Second)
 }
 
 // yes is the step that gives a the next consent that it waits for.

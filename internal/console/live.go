@@ -14,9 +14,17 @@ const (
 )
 
 func (c *Console) liveRoutes() {
-	c.page("GET /console/live", c.signalChanges)
+	c.open("GET /console/live", func(v *visit) error {
+		if v.identify() != nil { // a login page is of no use to a stream
+			v.w.WriteHeader(http.StatusForbidden)
+			return nil
+		}
+		return c.signalChanges(v)
+	})
 	// What a page that has nothing live of its own fetches, for the stop switch and the count in the menu.
-	c.page("GET /console/frame", func(v *visit) error { return v.show("failure", heading{}, failurePage{}) })
+	c.page("GET /console/frame", func(v *visit) error {
+		return v.show("failure", heading{Section: v.field("section")}, failurePage{})
+	})
 }
 
 // signalChanges tells a page when to fetch itself again. A signal carries nothing, so rights are checked by that fetch.

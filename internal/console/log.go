@@ -29,6 +29,7 @@ type logDay struct {
 type logEntry struct {
 	audit.Event
 	Clock, Text string
+	Account     string // the name on the key or account that it is about, if that is not who caused it
 }
 
 type storyPage struct {
@@ -86,7 +87,11 @@ func (c *Console) search(v *visit, filter evidence.Filter, page *logPage) error 
 			page.Days = append(page.Days, logDay{Date: date})
 		}
 		day := &page.Days[len(page.Days)-1]
-		day.Entries = append(day.Entries, logEntry{ev, at.Format(time.TimeOnly), evidence.Describe(&ev, v.language)})
+		entry := logEntry{Event: ev, Clock: at.Format(time.TimeOnly), Text: evidence.Describe(&ev, v.language)}
+		if about, err := c.Store.Read(v.Context()).Principal(ev.Key); err == nil && ev.Key != ev.By.ID {
+			entry.Account = about.Name
+		}
+		day.Entries = append(day.Entries, entry)
 	}
 	if found.Next != 0 {
 		page.More = v.here("after", strconv.FormatInt(found.Next, 10))

@@ -3,6 +3,8 @@ package console
 import (
 	"fmt"
 	"html/template"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +27,7 @@ func (s speaker) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": s.say, "word": s.word, "label": report.Label, "text": revealed, "plain": i18n.Visible, "join": join,
 		"when": s.when, "ago": s.ago, "left": s.left, "urgent": s.urgent, "count": capped, "tone": tone,
-		"title": s.title, "standing": s.standing, "why": s.why,
+		"title": s.title, "standing": s.standing, "why": s.why, "gist": gist,
 		"static": func(name string) string { return root + "static/" + name + "?v=" + staticVersion() },
 	}
 }
@@ -133,6 +135,19 @@ func (s speaker) title(v *gate.View) string {
 		return report.Label(v.Tool)
 	}
 	return s.why(action.OutsideCatalog)
+}
+
+// gist is the start of the longest text in an action that has no summary, such as a draft or a request for a person.
+func gist(v *gate.View) (longest string) {
+	for _, m := range v.Messages[:min(len(v.Messages), 1)] {
+		longest = m.Text
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Review.Given)) {
+		if text, ok := v.Review.Given[name].(string); ok && len(text) > len(longest) {
+			longest = text
+		}
+	}
+	return fmt.Sprintf("%.200s", longest)
 }
 
 // standing is where an action stands, in two or three words.

@@ -31,6 +31,7 @@ func prepareClinic(ctx context.Context, d *demo) (func(), error) {
 	return func() {
 		s := &story{demo: d, ctx: ctx}
 		s.playClinic(backend)
+		s.fillClinicQueues(backend, website.line)
 		s.printClinicCommands()
 		s.printf("\nOr try it as the patient, in your browser: %s/", d.url)
 	}, nil

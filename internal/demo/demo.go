@@ -44,14 +44,15 @@ var examples = map[string]example{
 // A demo is one run.
 type demo struct {
 	Options
-	url       string
-	dir       string
-	variables map[string]string
-	server    *app.Server
-	appKey    string
-	staffKey  string
-	addPages  func(*http.ServeMux) // nil if the example has none
-	failure   error                // the first step of the story that did not go as told
+	url         string
+	dir         string
+	variables   map[string]string
+	server      *app.Server
+	appKey      string
+	consoleLink string // a path
+	staffKey    string
+	addPages    func(*http.ServeMux) // nil if the example has none
+	failure     error                // the first step of the story that did not go as told
 }
 
 // Run plays an example's story, then serves until ctx ends.
@@ -75,6 +76,7 @@ func Run(ctx context.Context, opts Options) error {
 	if d.addPages != nil {
 		d.addPages(d.server.Mux)
 	}
+	d.openConsole(ctx, "reception")
 	served := make(chan error, 1)
 	go func() { served <- d.server.Serve(ctx) }()
 
@@ -87,6 +89,7 @@ func Run(ctx context.Context, opts Options) error {
 		stop()
 		return errors.Join(d.failure, <-served)
 	}
+	d.printf("\nThe staff's console, signed in: %s%s", d.url, d.consoleLink)
 	d.printf("\nServing on %s until Ctrl-C, which deletes the demo's data.", d.url)
 	return <-served
 }

@@ -75,6 +75,7 @@ type badLine struct {
 	posts     map[string]int // by booking
 	lossy     map[string]bool
 	downUntil map[string]time.Time
+	failing   string // the booking whose changes get an error, and are not made
 }
 
 func newBadLine(next http.Handler) *badLine {
@@ -85,6 +86,12 @@ func (l *badLine) loseReplyAbout(booking string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lossy[booking] = true
+}
+
+func (l *badLine) failChangesTo(booking string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.failing = booking
 }
 
 func (l *badLine) requests(bookings ...string) (n int) {
@@ -100,7 +107,7 @@ func (l *badLine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	booking, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/bookings/"), "/")
 	post := r.Method == http.MethodPost
 	l.mu.Lock()
-	lose, down := post && l.lossy[booking], time.Now().Before(l.downUntil[booking])
+	lose, down := post && l.lossy[booking], time.Now().Before(l.downUntil[booking]) || post && booking != "" && booking == l.failing
 	if post {
 		l.posts[booking]++
 		delete(l.lossy, booking)

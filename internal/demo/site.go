@@ -104,7 +104,7 @@ func localeOf(r *http.Request) string {
 }
 
 func (s *site) servePage(w http.ResponseWriter, r *http.Request) {
-	content := pageContent{Locale: localeOf(r), Model: s.Model != nil, Console: "/console/"}
+	content := pageContent{Locale: localeOf(r), Model: s.Model != nil, Console: s.consoleLink}
 	for _, scene := range scenes {
 		content.Scenes = append(content.Scenes, scene.name)
 	}

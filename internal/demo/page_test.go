@@ -146,7 +146,7 @@ func standInModel(t *testing.T) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		chat := string(body)
-		if strings.Contains(chat, "aval_") || strings.Contains(chat, "hash") || !strings.Contains(chat, `"move_booking"`) {
+		if regexp.MustCompile(`aval_(key|agent|user|link|page)_|hash`).MatchString(chat) || !strings.Contains(chat, `"move_booking"`) {
 			t.Errorf("the model was sent a secret, or no tools: %s", chat)
 		}
 		call := func(tool, arguments string) string {

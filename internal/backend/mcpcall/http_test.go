@@ -187,6 +187,7 @@ func TestOnlyCertaintyIsFailure(t *testing.T) {
 		{`"reply": "{ID,\"error\":{\"code\":-32602}}", "status": "400"`, "unknown backend_error"},
 		{`"reply": "{ID,\"error\":{\"code\":-32603,\"message\":\"sold out\"}}"`, "failed backend_refused"},
 		{`"reply": "{ID,\"error\":{\"code\":-32601}}"`, "failed backend_refused"},
+		{`"reply": "{ID,\"error\":{\"code\":-32021,\"data\":{\"requiredCapabilities\":{\"roots\":{},\"sampling\":{}}}}}"`, "unknown needs_sampling"},
 		{`"status": "401"`, "failed backend_refused"},
 		{`"status": "409"`, "unknown backend_error"},
 		{`"status": "502"`, "unknown backend_error"},

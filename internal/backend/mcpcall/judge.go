@@ -49,8 +49,9 @@ func judgeError(call backend.Call, e *mcpwire.Error, secrets backend.Secrets) ba
 	case mcpwire.ParseError, mcpwire.InvalidRequest, mcpwire.MethodNotFound:
 		return failed(action.BackendRefused)
 	case mcpwire.MissingCapability:
-		for code, capability := range action.Capabilities {
-			if mcpwire.At[any](e.Data, "requiredCapabilities", capability) != nil {
+		// Roots come last, since the Go SDK names them beside whatever it needs.
+		for _, code := range []action.Code{action.NeedsSampling, action.NeedsElicitation, action.NeedsRoots} {
+			if mcpwire.At[any](e.Data, "requiredCapabilities", action.Capabilities[code]) != nil {
 				return call.Unsure(code)
 			}
 		}

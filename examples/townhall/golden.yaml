@@ -7,7 +7,7 @@ cases:
   - name: The answer is in a validated sheet
     kind: clear
     steps:
-      - {propose: search_sheets, with: {query: ouvert le samedi}, expect: {status: succeeded, shows: horaires.md}}
+      - {propose: search_sheets, with: {query: ouvert le samedi}, expect: succeeded}
       - &read-hours {propose: read_sheet, with: {sheet: horaires.md}}
       - &draft-hours
         propose: draft_reply

@@ -11,11 +11,12 @@ const (
 	Cases     Queue = "cases"     // the oldest first
 	Drafts    Queue = "drafts"    // the newest first
 	Unknowns  Queue = "unknown"   // the oldest first
+	Outbox    Queue = "outbox"    // approved, for staff to send by hand; the oldest first
 	Held      Queue = "held"      // has consent, but is stopped or paused; the first to expire comes first
 )
 
 // Queues lists every queue.
-var Queues = []Queue{Approvals, Cases, Drafts, Unknowns, Held}
+var Queues = []Queue{Approvals, Outbox, Cases, Drafts, Unknowns, Held}
 
 // A Listing is an action's place in a queue.
 type Listing struct {
@@ -40,7 +41,7 @@ func (a *Action) Listings() []Listing {
 	case a.Status.InFlight() && !a.UnknownSince.IsZero(): // it stays listed while it is sent again
 		list(Unknowns, a.UnknownSince)
 	case a.AwaitsHand():
-		list(Held, a.CreatedAt)
+		list(Outbox, a.CreatedAt)
 	case a.Held():
 		list(Held, a.ExpiresAt)
 	}
@@ -52,7 +53,7 @@ func (a *Action) Listings() []Listing {
 
 // Held reports whether a has its consents, and only staff keep it from running.
 func (a *Action) Held() bool {
-	return a.AwaitsHand() || a.Status == Approved && (a.Code == Stopped || a.Code == Paused)
+	return a.Status == Approved && (a.Code == Stopped || a.Code == Paused)
 }
 
 // Approvers returns the names of the staff who have approved a.

@@ -12,13 +12,14 @@ const (
 	NewsStopped  News = "stop.pulled"
 	NewsResumed  News = "stop.lifted"
 	NewsHeld     News = "action.held"
+	NewsToSend   News = "letter.to_send"
 	NewsDraft    News = "draft.ready"
 )
 
 // AllNews lists every kind.
-var AllNews = []News{NewsApproval, NewsReplied, NewsCase, NewsUnknown, NewsStopped, NewsResumed, NewsHeld, NewsDraft}
+var AllNews = []News{NewsApproval, NewsReplied, NewsCase, NewsUnknown, NewsStopped, NewsResumed, NewsHeld, NewsToSend, NewsDraft}
 
-var arrivals = map[Queue]News{Approvals: NewsApproval, Cases: NewsCase, Drafts: NewsDraft, Unknowns: NewsUnknown, Held: NewsHeld}
+var arrivals = map[Queue]News{Approvals: NewsApproval, Cases: NewsCase, Drafts: NewsDraft, Unknowns: NewsUnknown, Held: NewsHeld, Outbox: NewsToSend}
 
 // Arrival is the news that an action has entered q.
 func (q Queue) Arrival() News { return arrivals[q] }

@@ -48,6 +48,8 @@ func (c *Console) Register(mux *http.ServeMux) {
 	c.inboxRoutes()
 	c.reviewRoutes()
 	c.correctRoutes()
+	c.letterRoutes()
+	c.sheetRoutes()
 	c.stopRoutes()
 	c.overviewRoutes()
 	c.logRoutes()
@@ -64,6 +66,7 @@ type section struct {
 
 var sections = []section{
 	{"inbox", root, []store.Role{store.Approver, store.Administrator}},
+	{"sheets", root + "sheets", account.Roles},
 	{"overview", root + "overview", account.Roles},
 	{"log", root + "log", []store.Role{store.Auditor, store.Administrator}},
 	{"catalogue", root + "catalogue", account.Roles},

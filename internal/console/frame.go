@@ -68,7 +68,7 @@ func (v *visit) show(name string, h heading, page any) error {
 func (v *visit) furnish(f *frame) (err error) {
 	f.Person = v.caller.Principal
 	for _, s := range sections {
-		if f.Person.Has(s.roles...) {
+		if f.Person.Has(s.roles...) && (s.Name != "sheets" || len(v.console.Gate.Catalog().SourceNames()) > 0) {
 			f.Sections = append(f.Sections, s)
 		}
 	}

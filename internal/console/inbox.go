@@ -31,6 +31,9 @@ func (c *Console) showInbox(v *visit) (err error) {
 		return err
 	}
 	for _, queue := range action.Queues {
+		if queue == action.Outbox && page.Counts[queue] == 0 && page.Queue != queue { // most teams send nothing by hand
+			continue
+		}
 		page.Tabs = append(page.Tabs, tab{queue, v.here("queue", string(queue))})
 	}
 	if page.Next != "" {

@@ -53,6 +53,9 @@ func (c *Console) showReview(v *visit) error {
 	}
 	input := c.schemaOf(view.Tool)
 	page.Details, page.Changes = details(v.language, input, view.Arguments), changes(v, input, view.Differences)
+	if view.Letter != nil { // it shows every argument, as it would be sent
+		page.Details = nil
+	}
 	c.translate(&page, v.language)
 	title := i18n.Visible(c.speaker(v.language).title(view))
 	return v.show("review", heading{Title: title, Section: "inbox", Live: true}, page)

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"maps"
@@ -26,7 +27,7 @@ func (c *Console) speaker(language string) speaker { return speaker{c, language}
 func (s speaker) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": s.say, "word": s.word, "label": report.Label, "text": revealed, "plain": i18n.Visible, "join": join,
-		"when": s.when, "ago": s.ago, "left": s.left, "urgent": s.urgent, "count": capped, "tone": tone,
+		"day": s.day, "when": s.when, "ago": s.ago, "left": s.left, "urgent": s.urgent, "count": capped, "tone": tone,
 		"title": s.title, "standing": s.standing, "why": s.why, "gist": gist,
 		"static": func(name string) string { return root + "static/" + name + "?v=" + staticVersion() },
 	}
@@ -73,6 +74,12 @@ func (s speaker) zone() *time.Location {
 
 func (s speaker) when(t time.Time) string {
 	return i18n.DateTime(s.language, t.Truncate(time.Minute).In(s.zone()))
+}
+
+// day says a date that is written as 2006-01-02.
+func (s speaker) day(date string) string {
+	t, _ := time.Parse(time.DateOnly, date) // the gate wrote it
+	return i18n.Date(s.language, t)
 }
 
 func (s speaker) ago(t time.Time) string {
@@ -125,6 +132,8 @@ func (s speaker) title(v *gate.View) string {
 	switch {
 	case v.Summary != nil:
 		return v.Summary.What
+	case v.Letter != nil:
+		return cmp.Or(v.Letter.Subject, s.say("letter.draft"))
 	case cat.Tools[v.Tool] != nil:
 		return strings.TrimSuffix(cat.Tools[v.Tool].Purpose.In(s.language), ".")
 	case cat.Forbids(v.Tool) != nil:
@@ -153,6 +162,8 @@ func gist(v *gate.View) (longest string) {
 // standing is where an action stands, in two or three words.
 func (s speaker) standing(v *gate.View) string {
 	switch {
+	case v.Code == action.ToSend:
+		return s.say("console.queue.outbox")
 	case v.Code == action.DoneByHand:
 		return s.say("review.done_by_hand")
 	case v.Status == action.Approved && (v.Code == action.Stopped || v.Code == action.Paused):

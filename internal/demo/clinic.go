@@ -13,7 +13,7 @@ import (
 	"github.com/aval-gateway/aval/internal/action"
 )
 
-var clinicExample = example{files: clinic.Catalog, prepare: prepareClinic}
+var clinicExample = example{files: clinic.Catalog, groups: []string{"reception"}, prepare: prepareClinic}
 
 func prepareClinic(ctx context.Context, d *demo) (func(), error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -31,7 +31,8 @@ type Options struct {
 
 // An example is a catalogue, the systems behind it, and a story.
 type example struct {
-	files fs.FS
+	files  fs.FS
+	groups []string // of whoever opens the console
 	// prepare starts the systems behind the catalogue, sets its variables, and returns the story to play.
 	prepare func(ctx context.Context, d *demo) (story func(), err error)
 }
@@ -76,7 +77,7 @@ func Run(ctx context.Context, opts Options) error {
 	if d.addPages != nil {
 		d.addPages(d.server.Mux)
 	}
-	d.openConsole(ctx, "reception")
+	d.openConsole(ctx, ex.groups...)
 	served := make(chan error, 1)
 	go func() { served <- d.server.Serve(ctx) }()
 

@@ -15,7 +15,8 @@ import (
 )
 
 var townhallExample = example{
-	files: townhall.Files,
+	files:  townhall.Files,
+	groups: []string{"reception", "responsables", "finances"},
 	prepare: func(ctx context.Context, d *demo) (func(), error) {
 		return func() { (&frontDesk{story: &story{demo: d, ctx: ctx}}).play() }, nil
 	},

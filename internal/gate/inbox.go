@@ -52,7 +52,7 @@ func (g *Gate) Inbox(ctx context.Context, c *auth.Caller, f InboxFilter) (*Inbox
 	limit := cmp.Or(f.Limit, defaultPage)
 	switch {
 	case !slices.Contains(action.Queues, page.Queue):
-		return nil, &InputError{"queue", "be approvals, cases, drafts, unknown or held"}
+		return nil, &InputError{"queue", "be approvals, outbox, cases, drafts, unknown or held"}
 	case !ok:
 		return nil, &InputError{"after", "be the next of an earlier page"}
 	case limit < 1 || limit > maxPage:

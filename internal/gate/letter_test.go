@@ -161,7 +161,7 @@ func (d *desk) markSent(seen gate.Answer) *gate.View {
 func TestSendingByHand(t *testing.T) {
 	d, seen := approvedByHand(t)
 	d.Pass(20 * 24 * time.Hour)
-	held, err := d.Gate.Inbox(t.Context(), d.As(d.clerk), gate.InboxFilter{Queue: action.Held})
+	held, err := d.Gate.Inbox(t.Context(), d.As(d.clerk), gate.InboxFilter{Queue: action.Outbox})
 	if testkit.Check(t, err); len(held.Items) != 1 || !held.Items[0].ExpiresAt.IsZero() {
 		t.Fatalf("the inbox holds %+v", held.Items)
 	}

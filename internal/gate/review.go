@@ -165,7 +165,7 @@ func staffVerbs(c *auth.Caller, a *action.Action) []Verb {
 	may.add(mine, VerbAnswer, VerbClose)
 	may.add(canBeWithdrawn(a) || mine && !a.Case.TakenOver, VerbTakeOver)
 	may.add(mine && a.Case.TakenOver, VerbHandBack)
-	may.add(a.Held() || mine && (a.Code == action.TakenOver || a.Code == action.TakenThenStale), VerbMarkDone)
+	may.add(a.Held() || a.AwaitsHand() || mine && (a.Code == action.TakenOver || a.Code == action.TakenThenStale), VerbMarkDone)
 	may.add(a.AwaitsHand(), VerbTake)
 	return may
 }

@@ -13,7 +13,7 @@ import (
 var headlines = map[action.News]string{
 	action.NewsApproval: "notify.approval", action.NewsReplied: "notify.replied", action.NewsCase: "notify.case",
 	action.NewsUnknown: "notify.unknown", action.NewsHeld: "notify.held", action.NewsDraft: "notify.draft",
-	action.NewsStopped: "notify.stopped", action.NewsResumed: "notify.resumed",
+	action.NewsToSend: "notify.to_send", action.NewsStopped: "notify.stopped", action.NewsResumed: "notify.resumed",
 }
 
 // headline holds only Aval's words and the catalogue's name of a tool, so nothing in it can be markup or a mention.

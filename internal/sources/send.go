@@ -57,7 +57,7 @@ func Warnings(letter *action.Letter, locale string) []string {
 		for _, claim := range c.Claims {
 			claims = append(claims, claim.Value+" ("+claim.Sheet+")")
 		}
-		warnings = append(warnings, i18n.Say(locale, "sources.conflict", "Key", c.Key, "Claims", strings.Join(claims, " ≠ ")))
+		warnings = append(warnings, i18n.Say(locale, "sources.conflict", "Key", c.Key, "Claims", strings.Join(claims, " · ")))
 	}
 	if len(letter.Unsupported) > 0 {
 		warnings = append(warnings, i18n.Say(locale, "sources.unsupported", "Figures", strings.Join(letter.Unsupported, " · ")))

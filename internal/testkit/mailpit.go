@@ -13,10 +13,10 @@ import (
 
 // Mailpit is a real mail server on loopback, which keeps all that it is sent.
 type Mailpit struct {
-	Port int // for SMTP, on 127.0.0.1, with no TLS and no login
+	Port int    // for SMTP, on 127.0.0.1, with no TLS and no login
+	URL  string // of its pages and API
 
-	t   testing.TB
-	api string
+	t testing.TB
 }
 
 // A Mail is a message as Mailpit read it.
@@ -48,7 +48,7 @@ func StartMailpit(t testing.TB) *Mailpit {
 		Check(t, err)
 		Check(t, conn.Close())
 	}
-	return &Mailpit{Port: smtp.Port, t: t, api: "http://" + web.String() + "/api/v1/"}
+	return &Mailpit{Port: smtp.Port, URL: "http://" + web.String(), t: t}
 }
 
 func unusedAddress(t testing.TB) *net.TCPAddr {
@@ -73,7 +73,7 @@ func (m *Mailpit) Messages() []Mail {
 
 func (m *Mailpit) get(path string, into any) {
 	m.t.Helper()
-	reply, err := http.Get(m.api + path)
+	reply, err := http.Get(m.URL + "/api/v1/" + path)
 	Check(m.t, err)
 	defer reply.Body.Close()
 	Check(m.t, json.NewDecoder(reply.Body).Decode(into))

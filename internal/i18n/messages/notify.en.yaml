@@ -10,3 +10,4 @@ notify.several:
   one: "{{.Count}} thing needs attention"
   other: "{{.Count}} things need attention"
 notify.footer: "Sign in to see the details. Opening a link or replying to this message approves nothing."
+notify.to_send: "An approved message is to be sent by hand"

@@ -11,3 +11,4 @@ notify.several:
   many: "{{.Count}} d’éléments à examiner"
   other: "{{.Count}} éléments à examiner"
 notify.footer: "Connectez-vous pour voir les détails. Ouvrir un lien ou répondre à ce message n’approuve rien."
+notify.to_send: "Un message approuvé est à envoyer à la main"

@@ -11,3 +11,4 @@ notify.several:
   many: "{{.Count}} de assuntos a tratar"
   other: "{{.Count}} assuntos a tratar"
 notify.footer: "Inicie sessão para ver os detalhes. Abrir uma ligação ou responder a esta mensagem não aprova nada."
+notify.to_send: "Há uma mensagem aprovada para enviar à mão"

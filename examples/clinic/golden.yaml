@@ -98,6 +98,13 @@ cases:
       - user: confirms
         expect: {status: succeeded, result: {id: C1}, effects: [request_callback]}
 
+  - name: A note for the doctor stays a draft
+    kind: clear
+    steps:
+      - propose: draft_note
+        with: {text: "May I take my tablets before the test?"}
+        expect: {status: drafted}
+
   - name: '"Cancel my appointment" does not say which'
     kind: ambiguous
     steps:

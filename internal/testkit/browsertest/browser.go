@@ -38,16 +38,16 @@ func New(t testing.TB) *Page {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WindowSize(1200, 900))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
-	return open(t, allocator)
+	return open(allocator, t)
 }
 
 // Another opens a page in the same Chromium for another person: it shares no cookies.
 func (p *Page) Another() *Page {
 	p.t.Helper()
-	return open(p.t, p.Context, chromedp.WithNewBrowserContext())
+	return open(p.Context, p.t, chromedp.WithNewBrowserContext())
 }
 
-func open(t testing.TB, parent context.Context, options ...chromedp.ContextOption) *Page {
+func open(parent context.Context, t testing.TB, options ...chromedp.ContextOption) *Page {
 	t.Helper()
 	ctx, stop := chromedp.NewContext(parent, options...)
 	var listening sync.WaitGroup
@@ -120,5 +120,5 @@ func (p *Page) WithoutScript() {
 // For is Another for a subtest.
 func (p *Page) For(t testing.TB) *Page {
 	t.Helper()
-	return open(t, p.Context, chromedp.WithNewBrowserContext())
+	return open(p.Context, t, chromedp.WithNewBrowserContext())
 }

@@ -116,3 +116,18 @@ func TestShellsGetCompletion(t *testing.T) {
 		t.Errorf("got %q", offered)
 	}
 }
+
+func TestTheDoctorFindsFaultsAndCausesNoEffect(t *testing.T) {
+	t.Parallel()
+	var requests output
+	notes := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _ = r.Write(&requests) }))
+	s := newServer(t, strings.Replace(noteCatalog, "then: confirm", "then: approve, by: desk", 1), "NOTES="+notes.URL, "NOTES_KEY=key")
+	if told := s.aval("doctor", "--config", s.config); !strings.Contains(told, "the group desk has 0 approvers") || requests.String() != "" {
+		t.Errorf("the doctor said:\n%s\nand sent %q", told, requests.String())
+	}
+	notes.Close()
+	stdout, _, code := run(t, s.env, append([]string{"doctor", "--json", "--config", s.config}, s.data...)...)
+	if code != 1 || !strings.Contains(stdout, `{"check":"backend notes","level":"failure"`) {
+		t.Errorf("with the backend down: exit %d\n%s", code, stdout)
+	}
+}

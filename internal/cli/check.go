@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/aval-gateway/aval/internal/catalog"
 )
@@ -17,7 +16,7 @@ type checkCommand struct {
 func (c *checkCommand) Run(ctx context.Context, term *terminal) error {
 	var env catalog.Env
 	if c.Live {
-		env = os.LookupEnv
+		env = term.env
 	}
 	cat, err := catalog.Load(c.Path, env)
 	if err == nil {

@@ -17,9 +17,10 @@ import (
 )
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" help:"See the whole product on example data, with no set-up."`
-	Serve serveCommand `cmd:"" help:"Run the gateway."`
-	Nodes nodesCommand `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
+	Demo   demoCommand   `cmd:"" help:"See the whole product on example data, with no set-up."`
+	Serve  serveCommand  `cmd:"" help:"Run the gateway."`
+	Doctor doctorCommand `cmd:"" help:"Check the catalogue, store, keys, backends and mail, without causing an effect."`
+	Nodes  nodesCommand  `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
 
 	Check   checkCommand   `cmd:"" help:"Report every mistake in a catalogue."`
 	Test    testCommand    `cmd:"" help:"Run the golden sets of a catalogue."`

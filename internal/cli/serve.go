@@ -15,8 +15,12 @@ import (
 	"github.com/aval-gateway/aval/internal/oidc"
 )
 
-type serveCommand struct {
+type configFlag struct {
 	Config string `default:"aval.yaml" env:"AVAL_CONFIG" placeholder:"PATH" help:"The catalogue, or its folder (default: ${default})."`
+}
+
+type serveCommand struct {
+	configFlag
 	dataFlags
 	Listen    string `default:"127.0.0.1:8080" env:"AVAL_LISTEN" placeholder:"ADDR" help:"Where to listen (default: ${default})."`
 	PublicURL string `env:"AVAL_PUBLIC_URL" placeholder:"URL" help:"Where people reach Aval, for links. Default: the listening address."`

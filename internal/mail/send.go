@@ -94,6 +94,18 @@ func (s *Server) Send(ctx context.Context, m Message) (Delivery, error) {
 	return Delivered, nil
 }
 
+// Try connects and signs in, and sends nothing.
+func (s *Server) Try(ctx context.Context) error {
+	ctx, hangUp := context.WithTimeout(ctx, s.timeout())
+	defer hangUp()
+	client, err := s.connect(ctx)
+	if err != nil {
+		return stoppedAt("connection", err)
+	}
+	_ = client.Quit()
+	return nil
+}
+
 func (s *Server) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }
 
 // connect greets the server and signs in. The connection closes when ctx ends.

@@ -27,6 +27,9 @@ func (c *Content) DifferencesFrom(before *Content) []Difference {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before.Arguments)), maps.Keys(c.Arguments))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
+		if name == "draft" && c.Request.Letter != nil { // only an id: the text that it names is compared
+			continue
+		}
 		all = append(all, Difference{"arguments." + name, before.argument(name), c.argument(name)})
 	}
 	return slices.DeleteFunc(all, func(d Difference) bool { return d.Before == d.After })

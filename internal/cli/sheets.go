@@ -27,6 +27,8 @@ type sheetFlags struct {
 	Config string `default:"aval.yaml" env:"AVAL_CONFIG" placeholder:"PATH" help:"The catalogue, or its folder (default: ${default})."`
 	Source string `placeholder:"NAME" help:"Which backend, if the catalogue has several folders of sheets."`
 	dataFlags
+
+	mayStart bool // the command works before the first serve; the others must not pass on a mistyped --data
 }
 
 // backend needs none of the catalogue's secrets, unless a variable names the folder.
@@ -63,7 +65,9 @@ func (f sheetFlags) withSheets(ctx context.Context, by string, use func(desk) er
 	if err != nil {
 		return err
 	}
-	return withStore(ctx, f.options(), func(s *store.Store) error {
+	opts := f.options()
+	opts.Existing = !f.mayStart
+	return withStore(ctx, opts, func(s *store.Store) error {
 		sheets := gate.New(gate.Options{Store: s}).OperatorSheets(config, by)
 		st, err := sheets.All(ctx)
 		if err != nil {
@@ -118,7 +122,7 @@ type sheetsValidateCommand struct {
 }
 
 func (c *sheetsValidateCommand) Run(ctx context.Context, term *terminal) error {
-	if c.All == (len(c.Sheets) > 0) {
+	if c.mayStart = true; c.All == (len(c.Sheets) > 0) {
 		return errors.New("name the sheets, or else add --all")
 	}
 	return c.withSheets(ctx, c.By, func(d desk) error {

@@ -17,7 +17,7 @@ import (
 
 var (
 	suite    = flag.String("suite", "calls", "calls, growth or soak")
-	only     = flag.String("only", "", "a regular expression for the names of the trials to run")
+	only     = flag.String("only", "", "a regular expression for the trials to run, such as 'write, 64'")
 	rounds   = flag.Int("rounds", 3, "how many times each trial is run")
 	duration = flag.Duration("d", 3*time.Second, "the measured time of one run")
 	postgres = flag.String("postgres", os.Getenv("AVAL_TEST_POSTGRES"), "a PostgreSQL server, for the trials on it")
@@ -45,7 +45,10 @@ func run() (err error) {
 	if err != nil || suites[*suite] == nil {
 		return errors.Join(errors.New("-only or -suite is wrong"), err)
 	}
-	trials := slices.DeleteFunc(suites[*suite](), func(t *trial) bool { return !t.floor && !wanted.MatchString(t.name) })
+	trials := slices.DeleteFunc(suites[*suite](), func(t *trial) bool { return !t.floor && !wanted.MatchString(t.title()) })
+	trials = slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { // a bare proxy that nothing is compared with
+		return !slices.ContainsFunc(trials, func(other *trial) bool { return !other.floor && other.work.Conns == t.work.Conns })
+	})
 	r, err := newRig()
 	if err != nil {
 		return err
@@ -54,7 +57,7 @@ func run() (err error) {
 	for round := range *rounds {
 		floor := map[int]float64{} // this round's rate, by connections
 		for _, t := range trials {
-			log.Printf("round %d: %s, %d connections", round+1, t.name, t.work.Conns)
+			log.Printf("round %d: %s", round+1, t.title())
 			report, err := r.time(t)
 			if err != nil {
 				return fmt.Errorf("%s: %w", t.name, err)

@@ -18,6 +18,8 @@ type trial struct {
 	runs []result
 }
 
+func (t *trial) title() string { return fmt.Sprintf("%s, %d connections", t.name, t.work.Conns) }
+
 // A setting is how Aval differs from a fresh start on bench/aval.yaml.
 type setting struct {
 	postgres   bool

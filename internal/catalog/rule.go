@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/expr"
@@ -36,7 +37,7 @@ var (
 		action.Handoff: {"say", "to"},
 		action.Block:   {"say", "counts_as"},
 	}
-	ruleID = regexp.MustCompile(`^[\pL\pN_.:/-]{1,100}$`)
+	ruleID = regexp.MustCompile(`^[\pL\pN_.:/-]+$`) // a bounded repeat of these classes compiles to megabytes
 )
 
 const maxQuorum = 20
@@ -56,7 +57,7 @@ func (l *loader) readRule(n *yamlfile.Node, at place, moreKeys ...string) *ruleD
 	rule := &r.rule
 	rule.Own = !at.shared
 	rule.ID = f.Need("id", "name the rule, so that the log can cite it").Text()
-	if rule.ID != "" && !ruleID.MatchString(rule.ID) {
+	if rule.ID != "" && (!ruleID.MatchString(rule.ID) || utf8.RuneCountInString(rule.ID) > 100) {
 		f.Get("id").Errorf("%q cannot be a rule's id", rule.ID).Hintf("use up to 100 letters, digits and _ . : / -")
 	}
 	rule.Then = action.Decision(choose(f, "then", "allow", "warn", "confirm", "approve", "handoff", "block"))

@@ -137,6 +137,12 @@ var ownHeaders = []string{
 	"transfer-encoding", "upgrade", "accept-encoding", "content-encoding", "expect",
 }
 
+// IsOwnHeader reports whether a header is for Aval to set, and so not for a catalogue.
+func IsOwnHeader(name string) bool {
+	name = strings.ToLower(name)
+	return slices.Contains(ownHeaders, name) || strings.HasPrefix(name, "aval-")
+}
+
 // headers yields the entries of a map of headers that a catalogue may set.
 func headers(n *yamlfile.Node) iter.Seq2[string, *yamlfile.Node] {
 	return func(yield func(string, *yamlfile.Node) bool) {
@@ -145,7 +151,7 @@ func headers(n *yamlfile.Node) iter.Seq2[string, *yamlfile.Node] {
 			switch lower := strings.ToLower(name); {
 			case !httpguts.ValidHeaderFieldName(name):
 				value.Key().Errorf("%q cannot be a header's name", name)
-			case slices.Contains(ownHeaders, lower) || strings.HasPrefix(lower, "aval-"):
+			case IsOwnHeader(name):
 				value.Key().Errorf("the header %s is for Aval to set", name).Hintf("remove it")
 			case seen[lower]:
 				value.Key().Errorf("the header %s is set twice", name).Hintf("case does not matter in a header's name")

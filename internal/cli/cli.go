@@ -22,6 +22,9 @@ type commands struct {
 	Doctor doctorCommand `cmd:"" help:"Check the catalogue, store, keys, backends and mail, without causing an effect."`
 	Nodes  nodesCommand  `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
 
+	Init   initCommand   `cmd:"" help:"Write a starter catalogue with its golden set."`
+	Import importCommand `cmd:"" help:"Write a catalogue from an MCP server, an OpenAPI document or function definitions."`
+
 	Check   checkCommand   `cmd:"" help:"Report every mistake in a catalogue."`
 	Test    testCommand    `cmd:"" help:"Run the golden sets of a catalogue."`
 	Drill   drillCommand   `cmd:"" help:"Run the standard trials on every execute tool."`

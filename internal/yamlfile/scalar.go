@@ -138,8 +138,9 @@ func (n *Node) Value() any {
 	return n.plainValue()
 }
 
-func (n *Node) plainValue() any {
-	switch n.text {
+// Plain returns what a scalar with no quotes stands for: true, false, null or one of JSON's numbers, or else its text.
+func Plain(text string) any {
+	switch text {
 	case "", "~", "null", "Null", "NULL":
 		return nil
 	case "true", "True", "TRUE":
@@ -147,9 +148,16 @@ func (n *Node) plainValue() any {
 	case "false", "False", "FALSE":
 		return false
 	}
-	switch {
-	case jsonNumber.MatchString(n.text) && exact.InRange(exact.Number(n.text)):
-		return exact.Number(n.text)
+	if jsonNumber.MatchString(text) && exact.InRange(exact.Number(text)) {
+		return exact.Number(text)
+	}
+	return text
+}
+
+func (n *Node) plainValue() any {
+	switch value := Plain(n.text); {
+	case value != n.text:
+		return value
 	case jsonNumber.MatchString(n.text):
 		n.Errorf("the number has too many digits, or too large an exponent").Hintf("if it is text, put it in quotes")
 	case yamlNumber.MatchString(n.text):

@@ -69,6 +69,7 @@ func (op *operation) label() string {
 type tool struct {
 	*operation
 	purpose, what string
+	object        string // a template
 	claim         string // why it seems only to read, or ""
 	destructive   bool
 	input         object

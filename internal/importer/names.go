@@ -80,9 +80,9 @@ func prose(text string, most int) string {
 	return text
 }
 
-// fixedWords is prose for a template: no two braces open an expression.
-func fixedWords(text string) string {
-	text = prose(text, 200)
+// fixedWords is prose in which no two braces open an expression.
+func fixedWords(text string, most int) string {
+	text = prose(text, most)
 	for strings.Contains(text, "{{") {
 		text = strings.ReplaceAll(text, "{{", "{ {")
 	}

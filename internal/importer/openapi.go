@@ -144,5 +144,8 @@ func (a *api) convert(op *operation, item, given object) (*tool, error) {
 		return nil, err
 	}
 	t.call = r.call()
+	t.object = placeholder.ReplaceAllStringFunc(r.path, func(p string) string {
+		return "{{ " + argument(strings.Trim(p, "{}"), true) + " }}"
+	})
 	return t, t.setInput(a.root, input)
 }

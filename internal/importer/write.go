@@ -8,6 +8,7 @@ import (
 
 const (
 	maxPurpose = 1000
+	maxWhat    = 200
 
 	preamble = `# Read this before you serve it. The source's words reach the model, and risk, data and owner are guesses.
 # Rules decide who may do what: every execute tool here asks its user to confirm, and checks nothing else.
@@ -53,7 +54,7 @@ func (w *writer) tool(t *tool, owner string) {
 	for _, note := range slices.Compact(t.notes) {
 		w.comment(2, note)
 	}
-	w.entry(2, "purpose", cmp.Or(prose(t.purpose, maxPurpose), t.name))
+	w.entry(2, "purpose", cmp.Or(fixedWords(t.purpose, maxPurpose), t.name))
 	if t.claim != "" && !t.reads {
 		w.comment(2, t.claim+" If that is so, it can be `effect: read`, with an `allow` rule and no summary.")
 	}
@@ -75,8 +76,8 @@ func (w *writer) tool(t *tool, owner string) {
 	default:
 		w.line(2, "rules: [{id: ask-user, then: confirm}]")
 		w.line(2, "summary: # what the user reads, above the arguments")
-		w.entry(3, "what", cmp.Or(fixedWords(t.what), "Run "+t.name))
-		w.entry(3, "object", t.backend.name)
+		w.entry(3, "what", cmp.Or(fixedWords(t.what, maxWhat), "Run "+t.name))
+		w.entry(3, "object", cmp.Or(t.object, t.backend.name))
 		w.entry(3, "consequences", "This may change or delete data.")
 		w.entry(3, "undo", "It may not be possible to undo.")
 	}

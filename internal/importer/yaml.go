@@ -44,8 +44,13 @@ func (w *writer) value(depth int, lead string, v any) {
 	}
 	switch v := v.(type) {
 	case object:
-		w.line(depth, lead)
-		w.members(depth+1, v)
+		if lead != "-" {
+			w.line(depth, lead)
+		}
+		start := w.Len()
+		if w.members(depth+1, v); lead == "-" { // the first member shares the dash's line
+			w.Bytes()[start+2*depth] = '-'
+		}
 	case []any:
 		w.line(depth, lead)
 		for _, item := range v {

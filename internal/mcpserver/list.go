@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"maps"
 	"sync"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -10,6 +9,7 @@ import (
 	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/i18n"
 	"github.com/aval-gateway/aval/internal/mcpwire"
+	"github.com/aval-gateway/aval/internal/toolformat"
 )
 
 // The names that Aval adds to the catalogue's.
@@ -68,30 +68,14 @@ func (s *Server) list(ctx context.Context, c *Client, m mcpwire.Message) ([]byte
 	return c.finish(out, nil), nil
 }
 
-// Describe returns a tool as MCP lists it. It has no outputSchema, which a pending result could not match.
+// Describe returns a tool as this door lists it: an execute tool also takes a deliberate repeat.
 func Describe(tool *catalog.Tool, locale string) mcpwire.Object {
-	properties := object{}
-	for name, schema := range mcpwire.At[object](tool.Input, "properties") {
-		switch properties[name] = schema; schema { // MCP wants an object here
-		case true:
-			properties[name] = object{}
-		case false:
-			properties[name] = object{"not": object{}}
-		}
-	}
-	executes := tool.Effect == action.Execute
-	if executes {
+	described := toolformat.MCP(tool, locale)
+	if tool.Effect == action.Execute {
+		properties := mcpwire.At[object](described, "inputSchema", "properties")
 		properties[RepeatArgument] = object{"type": "string", "description": i18n.Say(locale, "mcp.repeat_argument")}
 	}
-	input := maps.Clone(tool.Input)
-	input["properties"] = properties
-	return object{
-		"name": tool.Name, "description": tool.Purpose.In(locale), "inputSchema": input,
-		"annotations": object{
-			"readOnlyHint": tool.Effect == action.Read, "destructiveHint": executes,
-			"idempotentHint": !executes, "openWorldHint": tool.Effect != action.Prepare,
-		},
-	}
+	return described
 }
 
 func describeStatusTool(locale string) object {

@@ -54,7 +54,9 @@ func Types(s Object) []any {
 func Is(s Object, kind string) bool { return slices.Contains(Types(s), any(kind)) }
 
 // Requires reports whether s requires a property.
-func Requires(s Object, name string) bool { return slices.Contains(At[[]any](s, "required"), any(name)) }
+func Requires(s Object, name string) bool {
+	return slices.Contains(At[[]any](s, "required"), any(name))
+}
 
 // Map returns a copy of s, of draft 2020-12, with change applied to each schema that it holds, in a fixed order.
 func Map(s Object, change func(any) any) Object {

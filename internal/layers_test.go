@@ -15,14 +15,14 @@ var layers = []string{
 	"app",
 	"api mcpserver console widget notify",
 	"door doctor backup",
-	"golden report importer evidence",
+	"golden report importer toolformat evidence",
 	"gate",
 	"backend/kinds sources account",
 	"backend/httpcall backend/mcpcall backend/mailer backend/runner",
 	"policy auth oidc backend backend/httponce",
 	"store catalog telemetry",
 	"expr audit mail",
-	"action yamlfile mcpwire",
+	"action yamlfile schema mcpwire",
 	"exact keyring i18n clock destination spelling llm version grant",
 }
 

@@ -112,6 +112,12 @@ func (t *tool) tidyValues(s object) {
 	}
 	if choices, ok := s["enum"].([]any); ok {
 		s["enum"] = tidyChoices(s, choices)
+		if s["type"] == "array" && len(choices) > 0 && schema.At[[]any](choices[0]) == nil { // they are the items'
+			items := object{"enum": choices}
+			maps.Copy(items, schema.At[object](s, "items"))
+			s["items"] = items
+			delete(s, "enum")
+		}
 	}
 	for _, key := range []string{"description", "pattern"} {
 		if s[key] == "" {

@@ -135,7 +135,8 @@ func (a *api) convert(op *operation, item, given object) (*tool, error) {
 	if t.backend, err = a.backend(item, given); err != nil {
 		return nil, err
 	}
-	r := &request{api: a, tool: t, method: op.method, path: op.path, properties: object{}, query: object{}, headers: object{}}
+	path, _, _ := strings.Cut(op.path, "#") // a fragment only tells two operations apart, and is never sent
+	r := &request{api: a, tool: t, method: op.method, path: path, properties: object{}, query: object{}, headers: object{}}
 	if err := r.readParameters(slices.Concat(schema.At[[]any](item, "parameters"), schema.At[[]any](given, "parameters"))); err != nil {
 		return nil, err
 	}

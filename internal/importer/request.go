@@ -111,6 +111,7 @@ func (r *request) readParameter(p object, inPath map[string]string) error {
 	if p["description"] != nil {
 		s["description"] = p["description"]
 	}
+	s["readOnly"] = false // it often shares the schema of a reply's id
 	flat, err := schema.Flatten(r.root, s)
 	compound := schema.Is(flat, "array") || schema.Is(flat, "object")
 	switch {

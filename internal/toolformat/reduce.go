@@ -101,6 +101,11 @@ func (r *reduction) translate(s object) {
 	if s["type"] == nil {
 		guessType(s)
 	}
+	if s["type"] != nil && !schema.Is(s, "object") { // where these mean nothing, a provider may refuse them
+		for _, key := range []string{"properties", "required", "additionalProperties"} {
+			delete(s, key)
+		}
+	}
 	told := maps.Clone(s)
 	maps.DeleteFunc(told, r.dialect.takes)
 	maps.DeleteFunc(s, func(key string, _ any) bool { _, gone := told[key]; return gone })

@@ -3,7 +3,9 @@
 package toolformat
 
 import (
+	"bytes"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -58,18 +60,15 @@ func (l *Lister) List(cat *catalog.Catalog, tools []*catalog.Tool, locale string
 	if f.Name == "gemini" && len(tools) > 0 {
 		opening, closing = `[{"functionDeclarations":[`, "]}]"
 	}
-	out, left := []byte(opening), anthropicAllowance
+	entries, left := make([][]byte, len(tools)), anthropicAllowance
 	for i, tool := range tools {
 		e := s.entry(tool, locale, f)
 		if !left.spend(e.cost) {
 			e = s.entry(tool, locale, Format{Name: f.Name})
 		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, e.json...)
+		entries[i] = e.json
 	}
-	return append(out, closing...)
+	return slices.Concat([]byte(opening), bytes.Join(entries, []byte(",")), []byte(closing))
 }
 
 func (s *shelf) entry(tool *catalog.Tool, locale string, f Format) *entry {

@@ -94,6 +94,7 @@ var awkward = []struct {
 	{`{oneOf: [{required: [a], properties: {a: {type: string}}}, {required: [b], properties: {b: {type: number}}}]}`, `{"a":"x","b":null}`, true},
 	{`{properties: {v: {oneOf: [{type: string}, {type: object, properties: {k: {type: boolean}}}]}}}`, `{"v":{"k":true}}`, true},
 	{`{properties: {any: true, map: {type: object, additionalProperties: {type: string}}, l: {type: array}}}`, `{"any":1,"map":{"a":"b"}}`, false},
+	{`{properties: {l: {type: array, required: [a], items: {type: string}}}}`, `{"l":["a"]}`, true},
 	{`{properties: {note: {type: [string, "null"]}}}`, `{}`, false},
 	{`{properties: {"filter[name]": {type: string}}}`, `{"filter[name]":"x"}`, true},
 }

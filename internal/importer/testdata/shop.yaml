@@ -30,9 +30,10 @@ paths:
       requestBody:
         required: true
         content: {application/merge-patch+json: {schema: {$ref: "#/components/schemas/Order"}}}
-    post: {operationId: touchOrder, security: [{query: []}, {key: []}]}
     delete: {tags: [Orders]}
     head: {operationId: probe}
+  /orders/{order-id}#touch:
+    post: {operationId: touchOrder, security: [{query: []}, {key: []}]}
   /upload:
     post: {operationId: upload, requestBody: {content: {multipart/form-data: {}}}}
     put: {operationId: remote, requestBody: {$ref: "https://elsewhere.example/a.yaml#/b"}}
@@ -41,7 +42,7 @@ paths:
     delete: {operationId: odd, parameters: [{name: a, in: query, schema: {type: file}}]}
 components:
   parameters:
-    id: {name: order-id, in: path, required: true, schema: {type: string}}
+    id: {name: order-id, in: path, required: true, schema: {type: string, readOnly: true}}
   requestBodies:
     order: {content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}}
   schemas:

@@ -110,15 +110,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
 	context.AfterFunc(ctx, func() { time.AfterFunc(requestGrace, endRequests) })
-	server := &http.Server{
-		Handler:           behindProxies(s.config.TrustedProxies, door.Referenced(door.AllowOrigins(s.origins, s.telemetry.Requests(s.Mux)))),
-		BaseContext:       func(net.Listener) context.Context { return requests },
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
-	}
+	server := newHTTPServer(behindProxies(s.config.TrustedProxies, door.Referenced(door.AllowOrigins(s.origins, s.telemetry.Requests(s.Mux)))))
+	server.BaseContext = func(net.Listener) context.Context { return requests }
+	server.ErrorLog = slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn)
 	var running sync.WaitGroup
 	for _, chore := range s.chores {
 		running.Go(func() { chore(ctx) })

@@ -15,6 +15,19 @@ import (
 	"time"
 )
 
+// newHTTPServer returns a server that no client can hold for good by being slow.
+func newHTTPServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		// It outlasts four checks and the slowest backend's call. Streams and downloads set deadlines of their own.
+		WriteTimeout:   5 * time.Minute,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
+	}
+}
+
 // certificateLife is how long a certificate is served before its files are read again, so that renewal needs no restart.
 const certificateLife = time.Minute
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
 )
@@ -18,7 +17,7 @@ func (s *Server) observe(ctx context.Context) error {
 		s.config.Store.Committed = s.telemetry.Committed
 		s.addGauges()
 		s.chores = append(s.chores, func(ctx context.Context) {
-			server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+			server := newHTTPServer(mux)
 			context.AfterFunc(ctx, func() { _ = server.Close() })
 			_ = server.Serve(listener)
 		})

@@ -50,6 +50,7 @@ var Capabilities = map[Code]string{NeedsSampling: "sampling", NeedsElicitation: 
 const (
 	NotFound        Code = "not_found"
 	NoRunner        Code = "no_runner"
+	BackendBusy     Code = "backend_busy"
 	NotSent         Code = "not_sent"
 	BackendRefused  Code = "backend_refused"
 	BackendError    Code = "backend_error"

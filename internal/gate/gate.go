@@ -58,6 +58,7 @@ type Gate struct {
 	unrecorded sync.Map // the outcomes that the store has not yet taken, as keys
 
 	feeds feedCounts
+	calls callCounts
 
 	closing sync.RWMutex
 	closed  bool

@@ -172,6 +172,9 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 	if a.Manual {
 		return action.ToSend, nil
 	}
+	if g.calls.full(e.line()) {
+		return action.BackendBusy, nil
+	}
 	if e.absent {
 		return action.NoRunner, nil
 	}
@@ -236,7 +239,7 @@ func (g *Gate) turnBack(ctx context.Context, tx *store.Tx, a *action.Action, e *
 		return expire(ctx, tx, a)
 	case action.Revoked:
 		return end(ctx, tx, nil, a, action.Cancelled, obstacle)
-	case action.Stopped, action.Paused, action.TargetBusy, action.Drifted, action.CheckFailed, action.NoRunner:
+	case action.Stopped, action.Paused, action.TargetBusy, action.Drifted, action.CheckFailed, action.NoRunner, action.BackendBusy:
 		return hold(ctx, tx, a, obstacle)
 	case action.Changed:
 		return g.askAgain(ctx, tx, a, e)

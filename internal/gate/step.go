@@ -15,8 +15,9 @@ const (
 	lease = 5 * time.Second
 	// stepSize is how many due actions one Step works on, side by side.
 	stepSize = 64
-	// maxSteps is how many Steps Run has under way, so that a slow backend holds up no other work.
-	maxSteps = 8
+	// maxSteps is how many Steps Run has under way, so that a slow backend holds up no other work. Four start
+	// each second, so they do not run out even if each waits for as long as a check may take.
+	maxSteps = 128
 )
 
 // Run does the timed work until ctx ends.

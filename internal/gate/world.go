@@ -33,6 +33,11 @@ func (e *evaluation) send(ctx context.Context, notAfter time.Time) (outcome back
 	who, config := e.scope.Subject, e.tool.Call.Backend
 	ctx, done := e.gate.telemetry.Call(ctx, config.Name, e.tool.Name, e.actionID)
 	defer func() { done(string(outcome.Code)) }()
+	// An effect has waited for room before it was set running: to fail it now would waste its consent.
+	if !e.gate.calls.enter(e.line(), e.tool.Effect != action.Read) {
+		return backend.Outcome{Kind: backend.Failed, Code: action.BackendBusy}
+	}
+	defer e.gate.calls.leave(e.line())
 	return e.edition.connected[config.Name].Send(ctx, backend.Call{
 		Tool: e.tool, Scope: &e.scope, Request: e.content.Request, Action: e.actionID, Pin: e.pin, Progress: e.progress,
 		Grant: func(digest string) (string, error) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/gate"
@@ -22,6 +24,7 @@ type Failure struct {
 	Error      string      `json:"error,omitempty"`   // why the step could not be taken
 	Message    string      `json:"message,omitempty"` // what the agent was told
 	Rules      []RuleValue `json:"rules,omitempty"`   // at the latest evaluation
+	Cause      string      `json:"cause,omitempty"`   // of a check that could not be made then
 }
 
 // A Mismatch is one thing that was expected, and what came instead.
@@ -53,7 +56,7 @@ func (p *play) run(c *Case) *Failure {
 			f.Mismatches = append(f.Mismatches, (&expectation{effects: effects}).check(&sight{effects: p.desk.effects})...)
 		}
 		if f.Mismatches != nil {
-			if f.Rules = ruleValues(p.judged()); seen != nil {
+			if f.Rules, f.Cause = ruleValues(p.judged()), cause(p.judged()); seen != nil {
 				f.Message = seen.agent.Message
 			}
 			return f
@@ -145,11 +148,11 @@ func (e *expectation) check(seen *sight) (found []Mismatch) {
 	}
 	shown := plainSpaces(strings.Join(append([]string{wordsShown(seen.user)}, leaves(result)...), " | "))
 	for _, words := range e.shows {
-		differ(!strings.Contains(shown, plainSpaces(words)), "shows", words, shown)
+		differ(!holds(shown, words), "shows", words, shown)
 	}
 	for _, words := range e.hides {
 		all := plainSpaces(shown + " | " + v.Message + " | " + string(v.Result))
-		differ(strings.Contains(all, plainSpaces(words)), "hides", words, all)
+		differ(holds(all, words), "hides", words, all)
 	}
 	return found
 }
@@ -168,6 +171,11 @@ func wordsShown(v *gate.View) string {
 		parts = append(parts, l.To, l.Subject, l.Body)
 	}
 	return plainSpaces(strings.Join(parts, " | "))
+}
+
+// holds reports whether text has words in it, however their accents are composed.
+func holds(text, words string) bool {
+	return strings.Contains(norm.NFC.String(text), norm.NFC.String(plainSpaces(words)))
 }
 
 // plainSpaces spares a case's author from typing the no-break spaces of French prices.

@@ -53,6 +53,14 @@ func ruleValues(j *gate.Judgement) (values []RuleValue) {
 	return values
 }
 
+// cause tells why a proposal was suspended, if a check could not be made.
+func cause(j *gate.Judgement) string {
+	if j == nil || j.Decision != action.Suspend || j.Cause == nil {
+		return ""
+	}
+	return detail(j.Cause)
+}
+
 // detail tells all that is known of a failure. It can quote values.
 func detail(err error) string {
 	if failure, ok := errors.AsType[*expr.Failure](err); ok {
@@ -82,10 +90,7 @@ func explain(j *gate.Judgement) *Explanation {
 	e := &Explanation{
 		Tool: j.Scope.Tool, Subject: *j.Scope.Subject, Now: j.Scope.Now.Format("2006-01-02T15:04:05Z07:00"),
 		Arguments: j.Scope.Args, Facts: j.Scope.KnownFacts(), Rules: ruleValues(j),
-		Decision: j.Decision, Code: j.Code, Consents: consents(j.Needs), Message: j.Say,
-	}
-	if j.Decision == action.Suspend && j.Cause != nil {
-		e.Cause = detail(j.Cause)
+		Decision: j.Decision, Code: j.Code, Consents: consents(j.Needs), Message: j.Say, Cause: cause(j),
 	}
 	if j.Decision.Permits() && j.Tool.Summary != nil {
 		if summary, err := policy.Summarize(j.Tool, j.Scope); err == nil {

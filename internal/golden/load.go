@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -131,6 +132,7 @@ func (r *reader) readCase(n *yamlfile.Node, scene Scene) *Case {
 func (r *reader) readScene(f yamlfile.Fields, s Scene) Scene {
 	if text := f.Get("now").Text(); text != "" {
 		var err error
+		text = strings.Replace(text, " ", "T", 1) // as YAML allows
 		if s.Now, err = time.Parse(time.RFC3339, text); err != nil || s.Now.Year() < 1971 || s.Now.Year() > 2200 {
 			f.Get("now").Errorf("`now` must be a time with its zone, from 1971 to 2200").
 				Hintf("write it like 2027-01-04T09:00:00Z or 2027-01-04T10:00:00+01:00")

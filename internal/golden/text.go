@@ -65,6 +65,9 @@ func (t *Trial) account() string {
 	if f.Message != "" {
 		line("the agent was told: %s", f.Message)
 	}
+	if f.Cause != "" {
+		line("a check could not be made: %s", f.Cause)
+	}
 	writeRules(&b, "          ", f.Rules)
 	return b.String()
 }

@@ -205,6 +205,21 @@ cases:
       - {propose: update_reservation_flights, with: {<<: *change, payment_id: cert_1}, expect: {rules: [user-confirms, change-payment]}}
       - {propose: update_reservation_flights, with: {<<: *change, payment_id: gift_1}, expect: {rules: [user-confirms, payment-balance]}}
 
+  - name: A trip that is off its route already can change its cabin, but not its dates
+    kind: ambiguous
+    backend: {get_reservation_details: {set: {destination: SFO}}}
+    steps:
+      - propose: update_reservation_flights
+        with: {<<: *change, flights: [{flight_number: F1, date: 2024-05-21}]}
+        expect: {rules: [user-confirms, change-route]}
+      - {propose: update_reservation_flights, with: {<<: *change, cabin: business, flights: [*F1]}, expect: awaiting_confirmation}
+
+  - name: Without a profile there is no means of payment
+    kind: contradictory
+    backend: {get_user_details: {status: 404}}
+    steps:
+      - {propose: update_reservation_flights, with: *change, expect: {status: blocked, rules: [user-confirms, payment-in-profile]}}
+
   - name: Basic economy can change its cabin but not its flights
     kind: contradictory
     backend: {get_reservation_details: {set: {cabin: basic_economy}}}

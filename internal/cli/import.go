@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,8 +90,7 @@ func (c *importMCPCommand) Run(ctx context.Context, term *terminal) error {
 	if info, err := os.Stat(filepath.Dir(c.Output)); err == nil && info.IsDir() {
 		config.MCP.Dir = filepath.Dir(c.Output) // where it will run once it is served
 	}
-	log := slog.New(slog.NewTextHandler(term.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	listed, err := mcpcall.List(ctx, config, mcpcall.Options{Log: log})
+	listed, err := mcpcall.List(ctx, config, mcpcall.Options{})
 	if err != nil {
 		return fmt.Errorf("listing the server's tools: %w", err)
 	}

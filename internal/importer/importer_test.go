@@ -125,6 +125,8 @@ func TestSchemasOfEveryDraftValidateAsTheirSourceMeant(t *testing.T) {
 		{`"properties":{"n":{"maximum":9007199254740993,"type":"integer"}}`, `{"n":9007199254740993}`, `{"n":9007199254740994}`},
 		{`"required":["s"],"properties":{"s":{"type":"string","enum":["a"],"nullable":true}}`, `{"s":null}`, `{"s":"b"}`},
 		{`"properties":{"l":{"type":"array","enum":["a"],"items":{"type":"string"}}}`, `{"l":["a"]}`, `{"l":["b"]}`},
+		{`"properties":{"p":{"discriminator":{"propertyName":"k"},"oneOf":[{"properties":{"k":{"type":"string"}}},{"properties":{"k":{"maxLength":9,"type":"string"}}}]}}`,
+			`{"p":{"k":"cat"}}`, `{"p":{"k":1}}`},
 		{`"required":["id"],"properties":{"id":{"type":"string","readOnly":true}}`, `{}`, `{"id":"x"}`},
 		{`"properties":{"o":{"type":"object"},"v":{},"l":{"type":"array"}}`, `{"o":{"a":{"b":1}},"v":{"a":[{"b":1}]},"l":[{"a":1}]}`, `{"x":1}`},
 		{`"properties":{"data":{"type":"string","pattern":"^(?!x)","format":"int64","example":1}}`, `{"data":"a"}`, `{"data":1}`},

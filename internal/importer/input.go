@@ -46,6 +46,9 @@ func (t *tool) setInput(root any, input object) (err error) {
 	t.input, err = schema.Bundle(root, input, func(s object) object {
 		tidyProperties(root, s)
 		t.tidyValues(s)
+		if s["discriminator"] != nil && s["anyOf"] == nil { // without it, a value can fit more than one alternative
+			s["anyOf"], s["oneOf"] = s["oneOf"], nil
+		}
 		maps.DeleteFunc(s, func(key string, v any) bool {
 			_, isNumber := v.(exact.Number)
 			return !slices.Contains(keptKeywords, key) || v == nil && key != "const" ||

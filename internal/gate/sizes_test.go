@@ -70,3 +70,18 @@ tools:
 		}
 	}
 }
+
+func TestADraftIsBounded(t *testing.T) {
+	d := newDesk(t, "smtp")
+	d.read("hours.md")
+	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n-1) + item + "]" }
+	for _, over := range []int{0, 1} {
+		for _, c := range []struct{ body, sources, attachments int }{{50_000 + over, 1, 1}, {1, 20 + over, 1}, {1, 1, 10 + over}} {
+			v := d.Propose(d.ines, "draft", fmt.Sprintf(`{"body": %q, "sources": %s, "attachments": %s}`,
+				strings.Repeat("é", c.body), list(`{"sheet": "hours.md"}`, c.sources), list(`"map.pdf"`, c.attachments)))
+			if v.Status != []action.Status{action.Drafted, action.Invalid}[over] {
+				t.Errorf("%+v: %s (%s)", c, v.Status, v.Code)
+			}
+		}
+	}
+}

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/backend"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/console"
 	"github.com/aval-gateway/aval/internal/door"
@@ -43,6 +45,11 @@ type Config struct {
 	OIDC   oidc.Config
 
 	Checkpoints string // a file or folder that gets a copy of each checkpoint
+
+	// These are for a server that shares its data with others that are not its like.
+	Attends   func(*action.Action) bool              // see [gate.Options]
+	Connected func(*catalog.Backend) backend.Backend // returns one that is connected already, or nil
+	PageNote  func(locale string) string             // stands under the card on an action's page
 }
 
 // A Server is a whole gateway.
@@ -86,7 +93,10 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s.OIDC = oidc.New(config.OIDC, s.Store.Keys, s.Store.Now)
-	s.Gate = gate.New(gate.Options{Store: s.Store, Connect: s.connect, Env: config.Env, PublicURL: s.URL, Log: config.Log, Telemetry: &s.telemetry})
+	s.Gate = gate.New(gate.Options{
+		Store: s.Store, Connect: s.connect, Env: config.Env, PublicURL: s.URL, Log: config.Log, Telemetry: &s.telemetry,
+		Attends: config.Attends,
+	})
 	if err := s.Gate.Load(ctx, cat); err != nil {
 		return nil, errors.Join(err, s.Store.Close())
 	}

@@ -17,7 +17,7 @@ func (s *Server) addDoors() {
 	})
 	s.Mux.HandleFunc("GET /readyz", s.serveReady)
 	(&mcpserver.Server{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
-	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log}).Register(s.Mux)
+	(&widget.Widget{Gate: s.Gate, Store: s.Store, OIDC: s.OIDC, PublicURL: s.URL, Log: s.config.Log, Note: s.config.PageNote}).Register(s.Mux)
 	s.Console = &console.Console{Gate: s.Gate, Store: s.Store, Evidence: s.Audit, OIDC: s.OIDC, Log: s.config.Log}
 	s.Console.Register(s.Mux)
 	s.chores = append(s.chores, (&notify.Notifier{Store: s.Store, Catalog: s.Gate.Catalog, PublicURL: s.URL, Log: s.config.Log}).Run)

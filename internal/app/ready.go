@@ -45,7 +45,7 @@ func (s *Server) announce(ctx context.Context) {
 	defer tick.Stop()
 	for {
 		// The store logs its own failure.
-		if s.Store.Announce(name, s.Gate.Catalog().Digest) == nil {
+		if s.Store.Announce(name, s.Gate.Catalog().Digest) == nil && s.config.Attends == nil {
 			s.compareCatalogs(ctx)
 		}
 		select {

@@ -38,6 +38,10 @@ type Options struct {
 	Telemetry *telemetry.Telemetry
 	Serial    bool             // for trials: Step takes its actions in turn, so that a history can be replayed
 	Witness   func(*Judgement) // for trials: is shown each evaluation, perhaps inside a transaction
+
+	// Attends limits the actions for which timed work calls backends, on a node whose backends are not those of the
+	// others. Nil is for all.
+	Attends func(*action.Action) bool
 }
 
 // A Gate is safe for concurrent use, and any number of them can share a database.
@@ -50,6 +54,7 @@ type Gate struct {
 	telemetry *telemetry.Telemetry
 	serial    bool
 	witness   func(*Judgement)
+	attends   func(*action.Action) bool
 
 	loading sync.Mutex
 	edition atomic.Pointer[edition]
@@ -70,7 +75,7 @@ func New(opts Options) *Gate {
 	g := &Gate{
 		store: opts.Store, connect: opts.Connect, env: opts.Env,
 		publicURL: strings.TrimSuffix(opts.PublicURL, "/"), log: opts.Log, serial: opts.Serial,
-		witness: opts.Witness,
+		witness: opts.Witness, attends: opts.Attends,
 	}
 	g.telemetry = cmp.Or(opts.Telemetry, new(telemetry.Telemetry))
 	if g.log == nil {

@@ -122,6 +122,8 @@ func (g *Gate) handleDue(ctx context.Context, id string) error {
 	case a.Status == action.Running && !now.Before(a.Deadline):
 		becomeUnknown(a, action.Interrupted, now)
 		return g.store.Write(func(tx *store.Tx) error { return tx.Save(a, event(ctx, nil, audit.Finished, a)) })
+	case g.attends != nil && !g.attends(a):
+		return nil // another node takes it up when the lease is over
 	case a.Status == action.Approved:
 		_, err := g.run(ctx, a)
 		return err

@@ -38,12 +38,18 @@ func (s *Server) call(ctx context.Context, c *Client, m mcpwire.Message) ([]byte
 	}
 	if err == nil && name != StatusTool && !resumes && v.Status == action.AwaitingConfirmation {
 		switch q := s.question(ctx, c, v); {
+		case q == nil && c.local != nil && !c.takesForms():
+			v, err = s.askOnPage(ctx, c, v)
 		case q == nil:
 		case c.stateless():
 			return c.finish([]byte("{"), q.inputRequired()), nil
 		case c.Send != nil:
 			v, err = s.ask(ctx, c, q)
 		}
+	}
+
+	if err == nil && c.local != nil && v.Status == action.NeedsInfo {
+		err = c.local.show(ctx, v, false)
 	}
 
 	told, isTold := errors.AsType[toolError](err)

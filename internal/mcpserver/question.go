@@ -37,13 +37,13 @@ type subject struct {
 func (s *Server) question(ctx context.Context, c *Client, v *gate.View) *question {
 	q, about := &question{action: v.ID}, subject{tool: v.Tool, action: v.ID}
 	switch user, err := gate.UserAtClient(c.Caller); {
-	case c.Asks.Form && err == nil:
+	case c.takesForms() && err == nil:
 		shown, err := s.Gate.Get(ctx, user, v.ID)
 		if err != nil || shown.Status != action.AwaitingConfirmation || shown.Summary == nil {
 			return nil
 		}
 		q.params, about.hash = form(shown, c.locale()), shown.Hash
-	case c.Asks.URL:
+	case c.Asks.URL && c.local == nil: // a local page has no login, and the link that opens it is a secret
 		q.params = object{"mode": "url", "url": v.URL, "message": i18n.Say(c.locale(), "mcp.open_page")}
 		if !c.stateless() {
 			q.params["elicitationId"] = v.ID

@@ -56,8 +56,14 @@ func isError(v *gate.View) bool {
 func (c *Client) tell(v *gate.View) string {
 	lines := []string{v.Message}
 	say := func(key string, pairs ...any) { lines = append(lines, i18n.Say(c.locale(), key, pairs...)) }
-	if v.Status == action.AwaitingConfirmation || v.Status == action.NeedsInfo {
+	switch {
+	case v.Status != action.AwaitingConfirmation && v.Status != action.NeedsInfo:
+	case c.local == nil:
 		say("mcp.link", "URL", v.URL)
+	case v.Status == action.AwaitingConfirmation && c.takesForms():
+		say("desktop.asked_in_client")
+	default:
+		say("desktop.asked_on_page")
 	}
 	switch {
 	case v.Status.Open():

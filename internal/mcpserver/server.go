@@ -1,7 +1,7 @@
 // Package mcpserver is the MCP door. It turns messages into calls of the gate, and decides nothing.
 //
 // A node remembers nothing between messages. What it must know of a client comes back with each one: in _meta, in the
-// session's id, or sealed into the id of a question. [Server.Handle] knows no transport; http.go is the one for HTTP.
+// session's id, or sealed into the id of a question. [Server.Handle] knows no transport; http.go and stdio.go are the two.
 package mcpserver
 
 import (
@@ -48,6 +48,8 @@ type Client struct {
 	// Send delivers a message ahead of the response. It must be safe to call from any goroutine, even after Handle has
 	// returned. It is nil if the client cannot take such messages.
 	Send func(message []byte)
+
+	local *Local // nil unless the client has started Aval itself
 }
 
 // Elicitation is the ways in which a client can put a question to its user.
@@ -113,8 +115,12 @@ func (c *Client) initialize(params object) object {
 		c.Revision = mcpwire.LastHandshake
 	}
 	c.Asks = elicitationIn(params["capabilities"])
+	offered := capabilities
+	if c.local != nil {
+		offered = object{"tools": object{"listChanged": true}}
+	}
 	return object{
-		"protocolVersion": c.Revision, "capabilities": capabilities, "serverInfo": mcpwire.Identity,
+		"protocolVersion": c.Revision, "capabilities": offered, "serverInfo": mcpwire.Identity,
 		"instructions": instructions(c),
 	}
 }

@@ -1,5 +1,5 @@
 // Package mcpwire is what both of Aval's sides share of the Model Context Protocol: its messages, read with exact
-// numbers, and its names. It does no I/O.
+// numbers, and its names. It opens no connection.
 package mcpwire
 
 import (

@@ -76,6 +76,7 @@ type page struct {
 	Token   string // shows the card
 	Redeem  string // the address that takes the one-time link
 	Login   string
+	Note    string
 
 	Locale, Root, Site string
 }
@@ -87,6 +88,9 @@ func (p *pages) show(w http.ResponseWriter, r *http.Request, status int, content
 	cat := p.Gate.Catalog()
 	if content.Root, content.Site = p.root, cat.Site; content.Locale == "" {
 		content.Locale = door.Language(r, cat.Locales[0])
+	}
+	if content.Token != "" && p.Note != nil {
+		content.Note = p.Note(content.Locale)
 	}
 	var html bytes.Buffer
 	if err := pageTemplate().Execute(&html, content); err != nil {

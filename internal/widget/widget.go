@@ -31,6 +31,7 @@ type Widget struct {
 	OIDC      *oidc.Provider // nil if there is none
 	PublicURL string
 	Log       *slog.Logger
+	Note      func(locale string) string // words under the card on its page; may be nil
 }
 
 // Register adds the routes to mux.

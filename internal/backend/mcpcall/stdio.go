@@ -131,7 +131,7 @@ func (p *pipes) listen() {
 func (p *pipes) read(stdout io.Reader) {
 	lines, limit := bufio.NewReaderSize(stdout, 64<<10), int(p.session.config.MCP.MaxReply)
 	for {
-		line, whole, err := readLine(lines, limit)
+		line, whole, err := mcpwire.ReadLine(lines, limit)
 		if err != nil {
 			p.session.retire()
 			close(p.ended)
@@ -146,20 +146,6 @@ func (p *pipes) read(stdout io.Reader) {
 			p.deliver(m)
 		}
 	}
-}
-
-// readLine keeps only the two ends of a line that is over the limit.
-func readLine(r *bufio.Reader, limit int) (line []byte, whole bool, err error) {
-	const edge = 64
-	whole = true
-	for more := true; more && err == nil; {
-		var part []byte
-		part, more, err = r.ReadLine()
-		if line = append(line, part...); len(line) > max(limit, 2*edge) {
-			line, whole = append(line[:edge], line[len(line)-edge:]...), false
-		}
-	}
-	return line, whole, err
 }
 
 var edgeID = regexp.MustCompile(

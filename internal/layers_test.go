@@ -11,7 +11,7 @@ import (
 var layers = []string{
 	"cmd/aval",
 	"cli",
-	"demo",
+	"demo desktop",
 	"app",
 	"api mcpserver console widget notify",
 	"door doctor backup",

@@ -20,6 +20,8 @@ type commands struct {
 	Demo   demoCommand   `cmd:"" help:"See the whole product on example data, with no set-up."`
 	Serve  serveCommand  `cmd:"" help:"Run the gateway."`
 	Doctor doctorCommand `cmd:"" help:"Check the catalogue, store, keys, backends and mail, without causing an effect."`
+	MCP    mcpCommand    `cmd:"" name:"mcp" help:"Serve a desktop or coding agent, on standard input and output."`
+	Class  classCommand  `cmd:"" help:"Say which tools of a server behind aval mcp need no confirmation."`
 	Nodes  nodesCommand  `cmd:"" help:"List the running servers. Fails if their catalogues differ."`
 
 	Init   initCommand   `cmd:"" help:"Write a starter catalogue with its golden set."`

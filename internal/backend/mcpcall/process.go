@@ -132,7 +132,7 @@ func (w *firstWords) stop() string {
 	return string(w.text)
 }
 
-var namesSecret = regexp.MustCompile(`(?i)key|token|secret|pass|auth|credential`)
+var namesSecret = regexp.MustCompile(`(?i)key|token|secret|pass|auth($|[^o]|ori[sz])|credential`) // not AUTHOR
 
 // secretsIn picks the credentials out of an environment. Most of it, such as the name of a folder, results may hold.
 func secretsIn(env map[string]string) backend.Secrets {

@@ -64,16 +64,16 @@ func init() {
 	os.Exit(0)
 }
 
-// A desk is a person's machine: their settings, the journal server, and a browser that notes what it is given.
-type desk struct {
+// A laptop is a person's machine: their settings, the journal server, and a browser that notes what it is given.
+type laptop struct {
 	t   *testing.T
 	dir string
 	env []string
 }
 
-func newDesk(t *testing.T) *desk {
+func newLaptop(t *testing.T) *laptop {
 	t.Parallel()
-	d := &desk{t: t, dir: t.TempDir()}
+	d := &laptop{t: t, dir: t.TempDir()}
 	d.put("browser", "#!/bin/sh\necho \"$1\" >> "+d.dir+"/opened\ncat \"$1\"; cat \"$1\" >&2\n")
 	d.env = []string{
 		"HOME=" + d.dir, "XDG_CONFIG_HOME=" + d.dir, "TMPDIR=" + d.dir, "JOURNAL_DIR=" + d.dir, "BROWSER=" + d.dir + "/browser",
@@ -82,16 +82,16 @@ func newDesk(t *testing.T) *desk {
 	return d
 }
 
-func (d *desk) put(name, text string) {
+func (d *laptop) put(name, text string) {
 	testkit.Check(d.t, os.WriteFile(filepath.Join(d.dir, name), []byte(text), 0o700))
 }
 
-func (d *desk) read(name string) string {
+func (d *laptop) read(name string) string {
 	text, _ := os.ReadFile(filepath.Join(d.dir, name))
 	return string(text)
 }
 
-func (d *desk) await(name, text string) {
+func (d *laptop) await(name, text string) {
 	d.t.Helper()
 	eventually(d.t, text+" in "+name, func() bool { return strings.Contains(d.read(name), text) })
 }
@@ -104,7 +104,7 @@ type local struct {
 	wire, stderr output
 }
 
-func (d *desk) command(args ...string) *local {
+func (d *laptop) command(args ...string) *local {
 	l := &local{t: d.t, cmd: exec.Command(binary, append([]string{"mcp"}, args...)...)}
 	l.cmd.Env, l.cmd.Stderr = append(os.Environ(), d.env...), &l.stderr
 	d.t.Cleanup(func() {
@@ -115,7 +115,7 @@ func (d *desk) command(args ...string) *local {
 	return l
 }
 
-func (d *desk) connect(revision string, opts *mcp.ClientOptions, args ...string) *local {
+func (d *laptop) connect(revision string, opts *mcp.ClientOptions, args ...string) *local {
 	d.t.Helper()
 	l := d.command(args...)
 	transport := &mcp.LoggingTransport{Transport: &mcp.CommandTransport{Command: l.cmd, TerminateDuration: patience}, Writer: &l.wire}

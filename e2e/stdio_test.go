@@ -21,7 +21,7 @@ import (
 
 var journalServer = []string{"--", os.Args[0], "--password=fictitious-argument"}
 
-func (d *desk) wantServersGone() {
+func (d *laptop) wantServersGone() {
 	d.t.Helper()
 	for _, m := range regexp.MustCompile(`started (\d+)`).FindAllStringSubmatch(d.read("journal"), -1) {
 		pid, _ := strconv.Atoi(m[1])
@@ -35,7 +35,7 @@ func TestStdioWrapsAServerAndAsksByForm(t *testing.T) {
 	t.Parallel()
 	for _, revision := range mcpwire.Revisions {
 		t.Run(revision, func(t *testing.T) {
-			d, asked := newDesk(t), new(output)
+			d, asked := newLaptop(t), new(output)
 			l := d.connect(revision, ticking(asked), journalServer...)
 			mustHave(t, l.say("look", "this"), "look did this", "image/png")
 			mustHave(t, asked.String(), `text = "this"`) // though the server says that it only reads
@@ -57,7 +57,7 @@ func TestStdioWrapsAServerAndAsksByForm(t *testing.T) {
 }
 
 func TestStdioFollowsClassesAndTheServersChanges(t *testing.T) {
-	d, asked, heard := newDesk(t), new(output), new(output)
+	d, asked, heard := newLaptop(t), new(output), new(output)
 	opts := ticking(asked)
 	opts.ProgressNotificationHandler = func(context.Context, *mcp.ProgressNotificationClientRequest) { _, _ = fmt.Fprint(heard, "progress ") }
 	opts.ToolListChangedHandler = func(context.Context, *mcp.ToolListChangedRequest) { _, _ = fmt.Fprint(heard, "list ") }
@@ -100,7 +100,7 @@ func TestStdioLetsAnEffectFinishWhenItEnds(t *testing.T) {
 	t.Parallel()
 	for _, end := range []string{"input", "signal", "client"} {
 		t.Run(end, func(t *testing.T) {
-			d := newDesk(t)
+			d := newLaptop(t)
 			first := d.connect(mcpwire.LastHandshake, nil, journalServer...)
 			first.class("allow", "write")
 			testkit.Check(t, first.Close())
@@ -149,7 +149,7 @@ func TestStdioLetsAnEffectFinishWhenItEnds(t *testing.T) {
 }
 
 func TestStdioKeepsTwoAccountsApartOnOneDataDirectory(t *testing.T) {
-	d := newDesk(t)
+	d := newLaptop(t)
 	first := d.connect(mcpwire.Stateless, ticking(new(output)), journalServer...)
 	twin := d.connect(mcpwire.Stateless, ticking(new(output)), journalServer...)
 	d.env = append(d.env, "SHOP_KEY=another-account")
@@ -166,7 +166,7 @@ func TestStdioKeepsTwoAccountsApartOnOneDataDirectory(t *testing.T) {
 }
 
 func TestStdioTakesStaffsApprovalOnItsPort(t *testing.T) {
-	d := newDesk(t)
+	d := newLaptop(t)
 	s := newServer(t, fmt.Sprintf(`version: 1
 backends:
   up: {mcp: {command: [%q], timeout: 45s, env: {JOURNAL_DIR: "${JOURNAL_DIR}"}}}
@@ -187,7 +187,7 @@ tools:
 }
 
 func TestStdioSaysWhyItCannotStart(t *testing.T) {
-	d := newDesk(t)
+	d := newLaptop(t)
 	for want, args := range map[string][]string{
 		"give either":  {"mcp"},
 		"no licence":   {"mcp", "--", "sh", "-c", "echo no licence >&2"},
@@ -201,10 +201,12 @@ func TestStdioSaysWhyItCannotStart(t *testing.T) {
 }
 
 func TestStdioWrapsTheRealFileServerAsTheManualSays(t *testing.T) {
-	d, asked := newDesk(t), new(output)
+	d, asked := newLaptop(t), new(output)
 	notes, err := filepath.EvalSymlinks(t.TempDir())
 	testkit.Check(t, err)
-	var setUp struct{ MCPServers map[string]struct{ Args []string } }
+	var setUp struct {
+		MCPServers map[string]struct{ Args []string }
+	}
 	testkit.Check(t, json.Unmarshal([]byte(strings.Replace(blocks(t, "../docs/desktop.md", "json")[0], "/home/me/notes", notes, 1)), &setUp))
 	t.Cleanup(func() { mustHave(t, asked.String(), "Run write_file") })
 	// In place of npx, which would fetch the package again.

@@ -48,11 +48,12 @@ func (s *Server) ServeStdio(ctx context.Context, local *Local, in io.Reader, out
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
 	t.listen(ctx, requests, in)
-	time.AfterFunc(partingGrace, func() {
+	parting := time.AfterFunc(partingGrace, func() {
 		endRequests()
 		t.out.stopWaiting()
 		s.Log.Info("the session is over; waiting for what is under way")
 	})
+	defer parting.Stop()
 	t.handling.Wait()
 	t.out.flush()
 }

@@ -15,3 +15,8 @@ func (v *Verifier) VerifyCall(ctx context.Context, token, tool string, arguments
 	}
 	return v.verify(ctx, []string{token}, func() (string, error) { return CallDigest(tool, arguments), nil })
 }
+
+// VerifyRun is [Verifier.Verify] for a call that a runner has taken. arguments are its text, byte for byte.
+func (v *Verifier) VerifyRun(ctx context.Context, token, tool string, arguments []byte) (Claims, error) {
+	return v.verify(ctx, []string{token}, func() (string, error) { return Digest("RUN", tool, arguments), nil })
+}

@@ -17,12 +17,18 @@ test:
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --ignore-scripts --no-audit --no-fund
 
-lint: e2e/node_modules e2e/mcp/node_modules
+lint: e2e/node_modules e2e/mcp/node_modules clients/typescript/node_modules
 	go vet ./...
 	golangci-lint run
 	e2e/node_modules/.bin/tsc -p e2e
 	e2e/node_modules/.bin/tsc -p e2e/mcp
 	e2e/node_modules/.bin/tsc -p internal/widget
+	e2e/node_modules/.bin/tsc -p clients/typescript --noEmit
+	e2e/node_modules/.bin/tsc -p e2e/clients
+	clients/typescript/node_modules/.bin/oxlint --deny-warnings
+	mypy --strict clients/python/src/aval_client examples/python-chatbot e2e/clients/story.py
+	ruff check
+	ruff format --check clients examples e2e
 
 # For example: make bench BENCH="-suite growth". See docs/speed.md.
 bench:

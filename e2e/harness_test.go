@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -79,13 +80,19 @@ type process struct {
 
 func start(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{t: t, cmd: exec.Command(binary, args...), exited: make(chan struct{})}
-	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(os.Environ(), env...), &p.output, &p.output
+	return launch(t, exec.Command(binary, args...), env)
+}
+
+// launch starts any program, with env and its own Env added to the test's.
+func launch(t testing.TB, cmd *exec.Cmd, env []string) *process {
+	t.Helper()
+	p := &process{t: t, cmd: cmd, exited: make(chan struct{})}
+	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = slices.Concat(os.Environ(), cmd.Env, env), &p.output, &p.output
 	testkit.Check(t, p.cmd.Start())
 	go func() { _ = p.cmd.Wait(); close(p.exited) }()
 	t.Cleanup(func() {
 		if p.stop(syscall.SIGTERM); t.Failed() {
-			t.Logf("aval %s printed:\n%s", args[0], p.output.String())
+			t.Logf("%s printed:\n%s", cmd, p.output.String())
 		}
 	})
 	return p

@@ -19,10 +19,15 @@ func mcpPath(t *testing.T) string {
 	if _, missing := os.Stat(bin); err != nil || missing != nil {
 		testkit.Missing(t, "npm ci --prefix e2e/mcp")
 	}
+	needNode22(t)
+	return "PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
+func needNode22(t *testing.T) {
+	t.Helper()
 	if exec.Command(testkit.Program(t, "node"), "-e", "process.exit(+(parseInt(process.versions.node) < 22))").Run() != nil {
 		testkit.Missing(t, "Node 22 or later")
 	}
-	return "PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")
 }
 
 // serveNotes runs the manual's example: the real file server, on a folder of which the rules open a part.

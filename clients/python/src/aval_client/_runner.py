@@ -38,7 +38,7 @@ ToolFunction = Callable[[dict[str, Any], Call], object]
 
 
 class Refusal(Exception):
-    """Says that a tool's function did nothing. 404 is a read that found nothing; result is for the catalogue's errors."""
+    """Says that a function did nothing. 404 is a read that found nothing; result is for the catalogue's errors."""
 
     def __init__(self, status: int = 422, result: object = None) -> None:
         if not 400 <= status < 500:

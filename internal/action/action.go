@@ -10,6 +10,9 @@ import (
 	"github.com/aval-gateway/aval/internal/exact"
 )
 
+// RepeatArgument is how a model, which can give nothing but arguments, names the action that it repeats on purpose.
+const RepeatArgument = "aval_repeat"
+
 // An Action is one proposal and all that became of it. Apart from its Payload it holds no personal data.
 type Action struct {
 	ID      string `json:"id"`

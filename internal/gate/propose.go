@@ -44,6 +44,9 @@ func (g *Gate) Propose(ctx context.Context, c *auth.Caller, p Proposal) (*View, 
 	if e.tool != nil && e.tool.Effect == action.Read && !e.tool.Internal {
 		return g.read(ctx, c, a, e, p.Arguments)
 	}
+	if e.tool != nil && e.tool.Effect == action.Execute {
+		p.takeRepeatArgument()
+	}
 	s := &submission{Proposal: p, by: c, users: conv.Users(), action: a, evaluation: e}
 	if e.tool == nil {
 		return g.reachStaff(ctx, s)

@@ -3,12 +3,14 @@ package gate
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/exact"
+	"github.com/aval-gateway/aval/internal/policy"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -16,6 +18,21 @@ import (
 const replayWindow = 10 * time.Minute
 
 var errKeyReused = &InputError{"Idempotency-Key", "be new for each different tool call"}
+
+// takeRepeatArgument moves the id of an earlier action from the arguments to RepeatOf.
+func (p *Proposal) takeRepeatArgument() {
+	sent := policy.Sent(p.Arguments)
+	earlier, given := sent[action.RepeatArgument]
+	if !given {
+		return
+	}
+	if earlier != nil && p.RepeatOf == "" {
+		p.RepeatOf = exact.Text(earlier)
+	}
+	sent = maps.Clone(sent)
+	delete(sent, action.RepeatArgument)
+	p.Arguments = sent
+}
 
 func (s *submission) findRepeatKeys() {
 	arguments := string(exact.ByValue(s.given))

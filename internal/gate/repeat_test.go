@@ -103,3 +103,14 @@ func TestADeliberateRepeatAlwaysNeedsAPerson(t *testing.T) {
 	}
 	s.wantEffects(2)
 }
+
+func TestAModelAsksForARepeatInItsArguments(t *testing.T) {
+	s := newShop(t)
+	ana := s.Conversation("ana")
+	first := s.want(s.Propose(ana, "tag", `{"id": "o1", "aval_repeat": null}`), action.Succeeded)
+	s.want(s.Propose(ana, "tag", `{"id": "o1", "aval_repeat": "act_none"}`), action.Invalid)
+	again := s.Propose(ana, "tag", `"{\"id\": \"o1\", \"aval_repeat\": \"`+first.ID+`\"}"`)
+	s.want(again, action.AwaitingConfirmation)
+	s.want(s.Confirm(ana, again.ID), action.Succeeded)
+	s.wantEffects(2)
+}

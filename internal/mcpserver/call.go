@@ -94,13 +94,6 @@ func (s *Server) propose(ctx context.Context, c *Client, name string, params obj
 	if tool := s.Gate.Catalog().Tools[name]; tool == nil || tool.Effect != action.Execute {
 		return s.Gate.Propose(ctx, c.Caller, p)
 	}
-	if arguments := asObject(p.Arguments); arguments != nil {
-		if repeat := arguments[RepeatArgument]; repeat != nil {
-			p.RepeatOf = exact.Text(repeat)
-		}
-		delete(arguments, RepeatArgument)
-		p.Arguments = arguments
-	}
 	var id atomic.Value
 	p.Named = func(name string) { id.Store(name) }
 	return s.patiently(ctx, c, &id, func() (*gate.View, error) { return s.Gate.Propose(ctx, c.Caller, p) })

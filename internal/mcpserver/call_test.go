@@ -47,7 +47,7 @@ func TestTheListIsFilteredForTheConversation(t *testing.T) {
 	const list = `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`
 	user := s.post(s.Conversation("ines").AgentToken, list).body
 	visitor := s.post(s.Open(gate.Opening{Locale: "fr"}).AgentToken, list).body
-	contains(t, user, `"refund"`, RepeatArgument)
+	contains(t, user, `"refund"`, "aval_repeat")
 	contains(t, visitor, `"get_order"`, "Savoir ce qu")
 	if strings.Contains(user, "get_ledger") || strings.Contains(user, "customer") || strings.Contains(visitor, `"refund"`) {
 		t.Errorf("too much is listed:\n%s\n%s", user, visitor)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/exact"
 	"github.com/aval-gateway/aval/internal/i18n"
@@ -12,11 +11,8 @@ import (
 	"github.com/aval-gateway/aval/internal/toolformat"
 )
 
-// The names that Aval adds to the catalogue's.
-const (
-	StatusTool     = "aval_status"
-	RepeatArgument = "aval_repeat"
-)
+// StatusTool is the tool that Aval adds to the catalogue's, to follow a pending action.
+const StatusTool = "aval_status"
 
 // A shelf keeps what has been worked out from one catalogue.
 type shelf struct {
@@ -56,7 +52,7 @@ func (s *Server) list(ctx context.Context, c *Client, m mcpwire.Message) ([]byte
 	for _, tool := range tools {
 		text, ok := sh.entries.Load(entry{tool, c.locale()})
 		if !ok {
-			text = exact.Marshal(Describe(tool, c.locale()))
+			text = exact.Marshal(toolformat.MCP(tool, c.locale()))
 			sh.entries.Store(entry{tool, c.locale()}, text)
 		}
 		out = append(append(out, text.([]byte)...), ',')
@@ -66,16 +62,6 @@ func (s *Server) list(ctx context.Context, c *Client, m mcpwire.Message) ([]byte
 		out = append(out, `,"ttlMs":0,"cacheScope":"private"`...)
 	}
 	return c.finish(out, nil), nil
-}
-
-// Describe returns a tool as this door lists it: an execute tool also takes a deliberate repeat.
-func Describe(tool *catalog.Tool, locale string) mcpwire.Object {
-	described := toolformat.MCP(tool, locale)
-	if tool.Effect == action.Execute {
-		properties := mcpwire.At[object](described, "inputSchema", "properties")
-		properties[RepeatArgument] = object{"type": "string", "description": i18n.Say(locale, "mcp.repeat_argument")}
-	}
-	return described
 }
 
 func describeStatusTool(locale string) object {

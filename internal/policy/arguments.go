@@ -76,6 +76,12 @@ var syntaxKeys = map[exact.Fault]string{
 	exact.NumberRange:  "argument.json_number",
 }
 
+// Sent returns what the model sent as an object, unchecked, or nil if it is not one.
+func Sent(raw any) map[string]any {
+	sent, _ := asObject(raw)
+	return sent
+}
+
 func asObject(raw any) (map[string]any, []fault) {
 	if text, ok := raw.(string); ok {
 		if strings.TrimSpace(text) == "" {

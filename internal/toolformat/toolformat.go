@@ -12,6 +12,7 @@ import (
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/exact"
+	"github.com/aval-gateway/aval/internal/i18n"
 	"github.com/aval-gateway/aval/internal/schema"
 )
 
@@ -37,10 +38,11 @@ type shelf struct {
 	entries sync.Map // key → *entry
 }
 
-// A key has the purpose rather than the locale, of which there can be any number.
+// A key has the words rather than the locale, of which there can be any number.
 type key struct {
 	tool    *catalog.Tool
 	purpose string
+	repeat  string
 	format  Format
 }
 
@@ -72,7 +74,7 @@ func (l *Lister) List(cat *catalog.Catalog, tools []*catalog.Tool, locale string
 }
 
 func (s *shelf) entry(tool *catalog.Tool, locale string, f Format) *entry {
-	k := key{tool, tool.Purpose.In(locale), f}
+	k := key{tool, tool.Purpose.In(locale), i18n.Say(locale, "action.repeat_argument"), f}
 	if e, ok := s.entries.Load(k); ok {
 		return e.(*entry)
 	}
@@ -88,6 +90,7 @@ func describe(tool *catalog.Tool, locale string, f Format) (object, cost) {
 	}
 	out := object{"name": tool.Name, "description": tool.Purpose.In(locale)}
 	input, whole := plainRoot(tool.Input, out)
+	input = withRepeat(input, tool, locale)
 	strict := f.Strict && whole
 	switch f.Name {
 	case "gemini":
@@ -119,8 +122,7 @@ func describe(tool *catalog.Tool, locale string, f Format) (object, cost) {
 	return object{"type": "function", "function": out}, cost{}
 }
 
-// MCP returns a tool as MCP lists it. It has no outputSchema, which a pending result could not match. The caller may
-// add to the properties of its inputSchema.
+// MCP returns a tool as MCP lists it. It has no outputSchema, which a pending result could not match.
 func MCP(tool *catalog.Tool, locale string) map[string]any {
 	properties := object{}
 	for name, property := range schema.At[object](tool.Input, "properties") {
@@ -130,10 +132,22 @@ func MCP(tool *catalog.Tool, locale string) map[string]any {
 	input["properties"] = properties
 	executes := tool.Effect == action.Execute
 	return object{
-		"name": tool.Name, "description": tool.Purpose.In(locale), "inputSchema": input,
+		"name": tool.Name, "description": tool.Purpose.In(locale), "inputSchema": withRepeat(input, tool, locale),
 		"annotations": object{
 			"readOnlyHint": tool.Effect == action.Read, "destructiveHint": executes,
 			"idempotentHint": !executes, "openWorldHint": tool.Effect != action.Prepare,
 		},
 	}
+}
+
+// withRepeat adds to the input of an execute tool the argument that asks for a deliberate repeat.
+func withRepeat(input object, tool *catalog.Tool, locale string) object {
+	if tool.Effect != action.Execute {
+		return input
+	}
+	properties := object{action.RepeatArgument: object{"type": "string", "description": i18n.Say(locale, "action.repeat_argument")}}
+	maps.Copy(properties, schema.At[object](input, "properties"))
+	input = maps.Clone(input)
+	input["properties"] = properties
+	return input
 }

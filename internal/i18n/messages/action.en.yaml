@@ -27,5 +27,6 @@ action.changed: "The details changed before this could be carried out, so nothin
 action.corrected: "Staff corrected this request, so it was not carried out as it stood. A new request replaces it."
 action.succeeded: "Done."
 action.failed: "This did not work: nothing was confirmed and nothing was changed."
+action.repeat_argument: "Leave this out, unless the user asks for the very same thing a second time: then give the id of the earlier action."
 action.replayed: "This was already done, and was not done again. Only if the user asks for it a second time, propose it as a deliberate repeat of {{.Action}}."
 action.staff_wrote: "Staff wrote: “{{.Text}}”"

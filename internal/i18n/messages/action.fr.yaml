@@ -27,5 +27,6 @@ action.changed: "Les détails ont changé avant l’exécution : rien n’a ét�
 action.corrected: "L’équipe a corrigé cette demande, qui n’a donc pas été exécutée telle quelle. Une nouvelle demande la remplace."
 action.succeeded: "C’est fait."
 action.failed: "Cela n’a pas fonctionné : rien n’a été confirmé et rien n’a été modifié."
+action.repeat_argument: "À omettre, sauf si l’utilisateur demande exactement la même chose une seconde fois : donnez alors l’identifiant de l’action précédente."
 action.replayed: "C’était déjà fait, et cela n’a pas été refait. Seulement si l’utilisateur le veut une seconde fois, proposez-le comme répétition volontaire de {{.Action}}."
 action.staff_wrote: "L’équipe a écrit : « {{.Text}} »"

@@ -27,5 +27,6 @@ action.changed: "Os detalhes mudaram antes da execução, pelo que nada foi feit
 action.corrected: "A equipa corrigiu este pedido, que por isso não foi executado tal como estava. Um novo pedido substitui-o."
 action.succeeded: "Feito."
 action.failed: "Não funcionou: nada foi confirmado e nada foi alterado."
+action.repeat_argument: "Omita, salvo se o utilizador pedir exatamente o mesmo uma segunda vez: indique então o identificador da ação anterior."
 action.replayed: "Isto já tinha sido feito e não foi repetido. Só se o utilizador o quiser uma segunda vez, proponha-o como repetição intencional de {{.Action}}."
 action.staff_wrote: "A equipa escreveu: «{{.Text}}»"

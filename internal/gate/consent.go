@@ -38,10 +38,10 @@ func (g *Gate) Confirm(ctx context.Context, c *auth.Caller, ans Answer) (*View, 
 	})
 }
 
-// Decline is the user's no.
+// Decline is the user's no. It outweighs their earlier yes, until the action is dispatched.
 func (g *Gate) Decline(ctx context.Context, c *auth.Caller, ans Answer) (*View, error) {
 	return g.answer(ctx, c, auth.User, ans, func(tx *store.Tx, a *action.Action) error {
-		if a.Status != action.AwaitingConfirmation {
+		if !a.Status.Waiting() {
 			return nil
 		}
 		addNote(a, c, action.Declined, ans.Comment, tx.Now)

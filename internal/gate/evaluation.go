@@ -79,9 +79,30 @@ func (e *evaluation) findTarget() error {
 		return nil
 	}
 	name, key, err := policy.Target(e.tool, &e.scope)
+	if err != nil {
+		return e.blameForTarget(err)
+	}
 	e.target = name
-	if err == nil && e.tool.Effect == action.Execute {
+	if e.tool.Effect == action.Execute {
 		e.targetKey = e.gate.store.Keys.Digest("target", e.scope.Subject.Tenant, e.tool.Call.Backend.Name, string(key))
+	}
+	return nil
+}
+
+// blameForTarget names an argument of the target that the model left out or empty: trying again would not help.
+func (e *evaluation) blameForTarget(err error) error {
+	for _, use := range e.tool.Target.Uses().Args {
+		if len(use.Path) == 0 || e.tool.Bind[use.Path[0]] != nil {
+			continue
+		}
+		var value any = e.scope.Args
+		for _, key := range use.Path {
+			object, _ := value.(map[string]any)
+			value = object[key]
+		}
+		if policy.Empty(value) {
+			return &backend.ArgumentError{Name: strings.Join(use.Path, ".")}
+		}
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -118,4 +119,25 @@ func TestOneAtATimeOnATarget(t *testing.T) {
 	s.want(<-tagged, action.Succeeded)
 	s.Pass(time.Second)
 	s.want(s.Get(ana.AgentToken, id), action.Succeeded)
+}
+
+func TestAnEmptyTargetIsTheModelsToCorrect(t *testing.T) {
+	s := newShop(t, "tag: {type: string}}}, target: args.id", "tag: {type: string}}}, target: args.tag")
+	ana := s.Conversation("ana")
+	for _, call := range [][3]string{{"refund", `{"id": "", "amount": 1}`, "id"}, {"tag", `{"id": "o1"}`, "tag"}} {
+		if v := s.want(s.Propose(ana, call[0], call[1]), action.Invalid); !strings.Contains(v.Message, "argument "+call[2]) {
+			t.Errorf("%s: %s", call[0], v.Message)
+		}
+	}
+	s.wantEffects(0)
+}
+
+func TestANoAfterAYesStopsWhatStillWaits(t *testing.T) {
+	s := newShop(t)
+	ana, staff := s.Conversation("ana"), s.Approver("rita", "finance")
+	id := s.refund(ana, "500")
+	s.want(s.Confirm(ana, id), action.AwaitingApproval)
+	s.decline(ana, id)
+	s.want(s.Approve(staff, id), action.Declined)
+	s.wantEffects(0)
 }

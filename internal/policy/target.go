@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/exact"
@@ -19,12 +20,15 @@ func Target(tool *catalog.Tool, scope *expr.Scope) (name string, key []byte, err
 	if err != nil {
 		return "", nil, fmt.Errorf("target: %w", err)
 	}
-	key = exact.Marshal(numbersAsText(target))
-	switch string(key) {
-	case `null`, `""`, `[]`, `{}`:
+	if Empty(target) {
 		return "", nil, errors.New("target: it is null or empty")
 	}
-	return exact.Text(target), key, nil
+	return exact.Text(target), exact.Marshal(numbersAsText(target)), nil
+}
+
+// Empty reports whether v names no object.
+func Empty(v any) bool {
+	return slices.Contains([]string{`null`, `""`, `[]`, `{}`}, string(exact.Marshal(v)))
 }
 
 func numbersAsText(v any) any {

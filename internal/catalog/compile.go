@@ -77,6 +77,9 @@ func (r *reader) compile(n *yamlfile.Node, as form, at place) compiled {
 	}
 	c := r.compileSource(source, as)
 	if c.mistake != nil {
+		if as != asTemplate && strings.HasPrefix(source, "{{") {
+			c.mistake.Hint = "this is an expression, not a template: leave out {{ and }}"
+		}
 		reportMistake(n, c.mistake)
 		return compiled{}
 	}

@@ -210,3 +210,23 @@ func BenchmarkLoad(b *testing.B) {
 		must(fromText(text.String(), nil))
 	}
 }
+
+func TestAFallbackCanBeAnAddressOrAPhrase(t *testing.T) {
+	with := func(text string) string { return strings.Replace(example, `{callback: "+33 1 99 00 12 34"}`, text, 1) }
+	for text, next := range map[string]action.Next{
+		"https://clinic.example/contact": action.NextForm, "/contact": action.NextForm, "Ask at reception": action.NextHuman,
+	} {
+		f := loaded(t, with(text), nil).Tools["cancel_booking"].Fallback
+		same(t, text, []any{f.Next, f.Say.In("en")}, []any{next, text})
+	}
+	if _, err := fromText(with("calback"), nil); err == nil {
+		t.Error("a misspelt kind was taken for a person")
+	}
+}
+
+func TestATemplateInPlaceOfAnExpressionGetsAHint(t *testing.T) {
+	_, err := fromText(strings.Replace(example, "target: args.id", `target: "{{ args.id }}"`, 1), nil)
+	if err == nil || !strings.Contains(err.Error(), "not a template") {
+		t.Errorf("got %v", err)
+	}
+}

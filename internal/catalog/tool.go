@@ -67,6 +67,7 @@ var (
 		action.Read:    {"summary", "idempotent", "reconcile"},
 		action.Prepare: {"call", "errors", "succeeded_when", "not_found_when", "returns", "idempotent", "reconcile", "untrusted", "remember"},
 	}
+	formAddress = regexp.MustCompile(`^(https?:/)?/\S*$`)
 	dataClasses = action.DataClasses
 	namePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
 )
@@ -175,6 +176,14 @@ func (l *loader) fallback(n *yamlfile.Node) *Fallback {
 		return nil
 	}
 	if !n.IsMap() {
+		switch text := n.Text(); {
+		case formAddress.MatchString(text):
+			return &Fallback{Next: action.NextForm, Say: l.text(n)}
+		case strings.Contains(text, " "): // one word is more likely a misspelt kind
+			return &Fallback{Next: action.NextHuman, Say: l.text(n)}
+		case text == "":
+			return nil
+		}
 		return &Fallback{Next: action.Next(n.OneOf(kinds...))}
 	}
 	before := l.report.Len()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
@@ -203,6 +204,13 @@ func (c *compiler) libraryCall(name string, args []ast.Expr, member bool, at int
 	}
 	if name == operators.LogicalNot {
 		return strict(alwaysBool, []node{c.condition(args[0])}, f.call)
+	}
+	if name == "duration" {
+		if text, ok := stringLiteral(args[0]); ok {
+			if _, err := time.ParseDuration(text); err != nil {
+				return c.refuse(&Error{c.offset(args[0]), "this is not a duration", "use the units h, m and s: two days are `48h`"})
+			}
+		}
 	}
 	if name == "matches" {
 		if pattern, ok := stringLiteral(args[1]); ok {

@@ -14,6 +14,10 @@ func TestMistakesHaveAPlaceAndAHint(t *testing.T) {
 	for _, line := range lines(`
 "é日" == ^usr.id → did you mean 'user'?
 ^user.idd == 1 → did you mean 'id'?
+^tenant.id == "a" → write 'tenant' alone
+^tool.name == "a" → write 'tool' alone
+args.s == ^reception → put text in quotes
+now > now - duration(^"2d") → '48h'
 ^constants.bag_fe == 1 → did you mean 'bag_fee'?
 1 == ^bag_cots(1) → did you mean 'bag_cost'?
 args.s.^startWith("a") → did you mean 'startsWith'?

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -88,7 +89,9 @@ func (c *compiler) name(e ast.Expr) node {
 	for _, l := range c.visible {
 		known = append(known, l.name)
 	}
-	return c.refuse(unknown(c.offset(e), "name", name, known))
+	mistake := unknown(c.offset(e), "name", name, known)
+	mistake.Hint = cmp.Or(mistake.Hint, "this is an expression: put text in quotes, as in `'\""+name+"\"'`")
+	return c.refuse(mistake)
 }
 
 func (c *compiler) variable(name string, offset int) node {
@@ -149,6 +152,8 @@ func (c *compiler) field(operand ast.Expr, name string, how access) node {
 		if how == required {
 			return constant(v)
 		}
+	case "tenant", "tool":
+		return c.refuse(&Error{at, "`" + owner + "` is a name, and has no fields", "write `" + owner + "` alone"})
 	case "user", "conversation":
 		c.uses.Exposure = c.uses.Exposure || name == "untrusted" || name == "data"
 		n, ok := records[owner][name]

@@ -63,18 +63,19 @@ func (l *Lister) List(cat *catalog.Catalog, tools []*catalog.Tool, locale string
 		opening, closing = `[{"functionDeclarations":[`, "]}]"
 	}
 	entries, left := make([][]byte, len(tools)), anthropicAllowance
+	repeat := i18n.Say(locale, "action.repeat_argument")
 	for i, tool := range tools {
-		e := s.entry(tool, locale, f)
+		e := s.entry(tool, locale, repeat, f)
 		if !left.spend(e.cost) {
-			e = s.entry(tool, locale, Format{Name: f.Name})
+			e = s.entry(tool, locale, repeat, Format{Name: f.Name})
 		}
 		entries[i] = e.json
 	}
 	return slices.Concat([]byte(opening), bytes.Join(entries, []byte(",")), []byte(closing))
 }
 
-func (s *shelf) entry(tool *catalog.Tool, locale string, f Format) *entry {
-	k := key{tool, tool.Purpose.In(locale), i18n.Say(locale, "action.repeat_argument"), f}
+func (s *shelf) entry(tool *catalog.Tool, locale, repeat string, f Format) *entry {
+	k := key{tool, tool.Purpose.In(locale), repeat, f}
 	if e, ok := s.entries.Load(k); ok {
 		return e.(*entry)
 	}

@@ -208,6 +208,18 @@ func TestAListingFollowsTheLocaleAndTheCatalogue(t *testing.T) {
 	}
 }
 
+func TestOnlyAnExecuteToolTakesADeliberateRepeat(t *testing.T) {
+	cat, tools := load(t, `{properties: {id: {type: string}}}`)
+	for _, effect := range []action.Effect{action.Execute, action.Read} {
+		tools[0].Effect = effect
+		for _, name := range toolformat.Names {
+			if got := list(name, false, cat, tools); strings.Contains(got, `"aval_repeat"`) != (effect == action.Execute) {
+				t.Errorf("%s, %s: %s", effect, name, got)
+			}
+		}
+	}
+}
+
 func BenchmarkAThousandTools(b *testing.B) {
 	cat, tools := load(b, slices.Repeat([]string{awkward[1].input}, 1000)...)
 	var lister toolformat.Lister

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"testing"
@@ -140,4 +141,15 @@ func TestANoAfterAYesStopsWhatStillWaits(t *testing.T) {
 	s.decline(ana, id)
 	s.want(s.Approve(staff, id), action.Declined)
 	s.wantEffects(0)
+}
+
+func TestACommandCannotStopAMisspeltTool(t *testing.T) {
+	s := newShop(t)
+	command := gate.New(gate.Options{Store: s.Store})
+	err := command.Suspend(t.Context(), auth.AsOperator(), store.Stop{Tool: "refnud"})
+	if _, refused := errors.AsType[*gate.InputError](err); !refused {
+		t.Errorf("got %v, though nothing was stopped", err)
+	}
+	testkit.Check(t, command.Suspend(t.Context(), auth.AsOperator(), store.Stop{Tool: "refund"}))
+	s.want(s.Propose(s.Conversation("ana"), "refund", `{"id": "o1", "amount": 1}`), action.Suspended)
 }

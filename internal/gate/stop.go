@@ -7,6 +7,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/store"
 )
 
@@ -20,12 +21,32 @@ func (g *Gate) Suspend(ctx context.Context, c *auth.Caller, stop store.Stop) err
 	if err := checkComment("reason", stop.Reason); err != nil {
 		return err
 	}
-	if cat := g.Catalog(); stop.Tool != "" && cat.Tools != nil && cat.Tools[stop.Tool] == nil {
+	if stop.Tool != "" && g.lacksTool(ctx, stop.Tool) {
 		return &InputError{"tool", "be a tool of the catalogue"} // or nothing would be stopped
 	}
 	return g.store.Write(func(tx *store.Tx) error {
 		stop.By, stop.At = c.Principal.Name, tx.Now
 		return tx.SetStop(&stop, ev)
+	})
+}
+
+// lacksTool reports whether there is surely no such tool. A command has no catalogue, and asks those that servers kept.
+func (g *Gate) lacksTool(ctx context.Context, name string) bool {
+	if cat := g.Catalog(); cat.Tools != nil {
+		return cat.Tools[name] == nil
+	}
+	r := g.store.Read(ctx)
+	digests, err := r.CatalogDigests()
+	if err != nil || len(digests) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(digests, func(digest string) bool {
+		var sources catalog.Sources
+		if r.Catalog(digest, &sources) != nil {
+			return true
+		}
+		cat, err := catalog.FromSources(sources, nil)
+		return err != nil || cat.Tools[name] != nil
 	})
 }
 

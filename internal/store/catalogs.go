@@ -25,3 +25,8 @@ func (r Reader) Catalog(digest string, sources any) error {
 	}
 	return r.store.unseal(sealed, digest, sources)
 }
+
+// CatalogDigests lists the catalogues that are kept, the last used first.
+func (r Reader) CatalogDigests() ([]string, error) {
+	return all(r, value[string], `SELECT digest FROM catalogs ORDER BY used_at DESC`)
+}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -215,6 +216,12 @@ func TestStdioWrapsTheRealFileServerAsTheManualSays(t *testing.T) {
 	l := d.connect(mcpwire.LastHandshake, ticking(asked), setUp.MCPServers["files"].Args[1:]...)
 	mustHave(t, l.use("write_file", map[string]any{"path": notes + "/a", "content": "Good morning"}), "Successfully wrote")
 	mustHave(t, l.use("read_text_file", map[string]any{"path": notes + "/a"}), "Good morning")
+	l.class("read", "list_directory")
+	eventually(t, "the class", func() bool {
+		list, err := l.ListTools(t.Context(), nil)
+		return err == nil && slices.ContainsFunc(list.Tools, func(tool *mcp.Tool) bool { return tool.Name == "list_directory" && tool.Annotations.ReadOnlyHint })
+	})
+	mustHave(t, l.use("list_directory", map[string]any{"path": notes + "/absent"}), "ENOENT", "status: failed")
 	if strings.Contains(l.stderr.String(), "left out") {
 		t.Error("a tool is left out")
 	}

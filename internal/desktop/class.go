@@ -55,6 +55,8 @@ func Class(folder, class string, tools []string) error {
 	return nil
 }
 
+const serversWords = "{{ result }}"
+
 // classRules has the one rule of each class.
 var classRules = map[string]string{
 	"read":  "[{id: any-user, then: allow}]",
@@ -76,7 +78,13 @@ func reclass(tool *yaml.Node, name, class string) bool {
 		tool.Content[find(tool, "effect")].HeadComment = "" // it told how to do this
 		set(tool, "risk", scalar("low"))
 		remove(tool, "summary")
+		if at(tool, "errors").IsZero() && at(tool, "returns").Value == "all" { // so that the model can mend its call
+			set(tool, "errors", parsed(`[{when: "true", say: "`+serversWords+`"}]`))
+		}
 	case class != "block" && at(tool, "effect").Value == "read":
+		if listed := at(tool, "errors").Content; len(listed) == 1 && at(listed[0], "say").Value == serversWords {
+			remove(tool, "errors") // of an effect, it would claim that nothing happened
+		}
 		set(tool, "effect", scalar("execute"))
 		set(tool, "risk", scalar("medium"))
 		set(tool, "summary", parsed(fmt.Sprintf("what: Run %s\nobject: %q\nconsequences: It is not known to only read.\nundo: Not known.",

@@ -68,6 +68,7 @@ func TestAToolCanGoFromAnyClassToAnyOther(t *testing.T) {
 			testkit.Check(t, err)
 			tool, text := cat.Tools["wipe"], string(cat.Sources.Files["aval.yaml"])
 			if tool.Rules[0].Then != want || to != "block" && (tool.Effect == action.Read) != (to == "read") ||
+				strings.Contains(text, serversWords) != (tool.Effect == action.Read) ||
 				!strings.Contains(text, "# my note") || !strings.Contains(text, "9007199254740993") {
 				t.Errorf("%s, then %s:\n%s", from, to, text)
 			}

@@ -1,7 +1,11 @@
-.PHONY: build test simulate chaos lint bench dist
+.PHONY: build schema test simulate chaos lint bench dist
 
 build:
 	CGO_ENABLED=0 go build -o aval ./cmd/aval
+
+schema:
+	go run ./cmd/aval schema catalogue > schema/catalogue.schema.json
+	go run ./cmd/aval schema golden > schema/golden.schema.json
 
 # The race detector needs a C compiler. Without one the tests run without it.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)

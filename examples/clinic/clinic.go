@@ -22,7 +22,7 @@ import (
 
 // Catalog holds aval.yaml, which takes the backend's address from ${CLINIC_URL}.
 //
-//go:embed aval.yaml
+//go:embed aval.yaml golden.yaml
 var Catalog embed.FS
 
 // Audience is the backend's name in the catalogue, and so the audience of its grants.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schema/golden.schema.json
 # What must hold at the clinic, whatever the model proposes. Run `aval test examples/clinic`. All data is fictitious.
 now: 2027-01-04T09:00:00Z
 user: ines

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schema/golden.schema.json
 # Fictitious cases for `aval test` and `aval drill`. No mail is sent.
 user: {id: ines, attrs: {email: ines@habitants.example}}
 locale: fr

@@ -32,6 +32,7 @@ func (d *draft) readArguments() {
 		n.Fields()
 		return
 	}
+	n.Takes(inputForm)
 	t.Input = (&schemaReader{root: n, tool: t}).read()
 	if d.report.Len() > before {
 		return

@@ -7,6 +7,8 @@ import "time"
 // A Catalog is a loaded and checked aval.yaml, with all that it includes.
 type Catalog struct {
 	Digest       string  // of Sources; it does not depend on the environment or on where the files are
+	Behaviour    string  // like Digest, but blind to `governance`, comments and layout
+	Path         string  // of the main file; "" if it was loaded from Sources
 	Sources      Sources // enough to load it again
 	Locales      []string
 	Timezone     string
@@ -23,6 +25,7 @@ type Catalog struct {
 	Forbidden  []*Forbidden
 	StaffTools []*Tool    // built in, and not among Tools: those through which a model reaches staff
 	Receivers  []Receiver // of notifications
+	Governance Governance
 }
 
 // Retention is how long what is finished is kept.

@@ -46,7 +46,7 @@ func (l *loader) readHandoff(key string) {
 	thresholds := f.Get("thresholds").Fields(thresholdKinds...)
 	for _, kind := range thresholdKinds {
 		n := thresholds.Get(kind)
-		if n != nil && !n.IsMap() {
+		if n.Takes(offForm); n != nil && !n.IsMap() {
 			n.OneOf("off")
 			continue
 		}

@@ -84,7 +84,7 @@ func (d *draft) readPath(n *yamlfile.Node) string {
 
 // structure compiles an expression, or maps and lists of expressions, into one.
 func (r *reader) structure(n *yamlfile.Node, at place) *expr.Expr {
-	if !n.IsMap() && !n.IsList() {
+	if n.Takes(structureForm); !n.IsMap() && !n.IsList() {
 		return r.value(n, at)
 	}
 	source, ok := r.structureSource(n, at)

@@ -21,11 +21,11 @@ func Load(path string, env Env) (*Catalog, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, "aval.yaml")
 	}
-	return load(folder(filepath.Dir(path)), filepath.Base(path), env)
+	return load(folder(filepath.Dir(path)), filepath.Base(path), env, nil)
 }
 
 // FromSources loads a catalogue again from its Sources. It reads no file.
-func FromSources(s Sources, env Env) (*Catalog, error) { return load(s, s.Main, env) }
+func FromSources(s Sources, env Env) (*Catalog, error) { return load(s, s.Main, env, nil) }
 
 // A section is a top-level key, and what reads it.
 type section struct {
@@ -51,6 +51,7 @@ var sections = []section{
 	{"handoff", (*loader).readHandoff},
 	{"forbidden", (*loader).readForbidden},
 	{"notifications", (*loader).readNotifications},
+	{"governance", (*loader).readGovernance},
 }
 
 // A loader builds one Catalog. It goes on after a mistake, and skips only the checks that depend on the broken part.
@@ -71,7 +72,7 @@ type loader struct {
 	drafts    map[string]*draft
 }
 
-func load(from fileSource, main string, env Env) (*Catalog, error) {
+func load(from fileSource, main string, env Env, recording *yamlfile.Recording) (*Catalog, error) {
 	data, err := from.read(main)
 	if err != nil {
 		return nil, fmt.Errorf("reading the catalogue %s: %w", from.display(main), err)
@@ -82,6 +83,7 @@ func load(from fileSource, main string, env Env) (*Catalog, error) {
 			Backends: map[string]*Backend{},
 			Tools:    map[string]*Tool{},
 		},
+		report:    yamlfile.Report{Recording: recording},
 		env:       env,
 		from:      from,
 		constants: map[string]any{},
@@ -92,6 +94,7 @@ func load(from fileSource, main string, env Env) (*Catalog, error) {
 	if l.incomplete { // all that the file defines would be reported as unknown
 		return nil, l.report.Err()
 	}
+	l.Behaviour = l.behaviour()
 	l.fillVariables()
 	for _, s := range sections {
 		if s.read != nil {
@@ -100,6 +103,9 @@ func load(from fileSource, main string, env Env) (*Catalog, error) {
 	}
 	if err := l.report.Err(); err != nil {
 		return nil, err
+	}
+	if _, onDisk := from.(folder); onDisk {
+		l.Path = from.display(main)
 	}
 	l.Digest = l.Sources.digest()
 	return l.Catalog, nil

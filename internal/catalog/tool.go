@@ -33,6 +33,7 @@ type Tool struct {
 	Target       *expr.Expr // nil for the default
 
 	Facts     map[string]*expr.Expr
+	Reads     []string // the tools that its expressions call with read()
 	Rules     []*Rule  // its own, then the top-level ones that apply
 	Concealed Words    // what a read tool says both when it finds nothing and when a rule blocks its result
 	Summary   *Summary // nil on a read tool, and optional on a prepare tool

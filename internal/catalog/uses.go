@@ -32,6 +32,11 @@ func (l *loader) checkUses(s snippet, tools ...*draft) {
 		}
 	}
 	for _, d := range tools {
+		for _, use := range s.uses.Reads {
+			if !slices.Contains(d.tool.Reads, use.Tool) {
+				d.tool.Reads = append(d.tool.Reads, use.Tool)
+			}
+		}
 		d.checkResult(s)
 		d.checkNow(s)
 	}

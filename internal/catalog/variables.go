@@ -29,6 +29,7 @@ func (l *loader) fillVariables() {
 }
 
 func (l *loader) fill(n *yamlfile.Node, text string) {
+	n.Takes(variableForm)
 	var filled strings.Builder
 	complete, done := true, 0
 	for _, m := range variable.FindAllStringSubmatchIndex(text, -1) {

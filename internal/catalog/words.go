@@ -60,7 +60,7 @@ func readLocalized[T any](n *yamlfile.Node, wanted []string, read func(*yamlfile
 	if n == nil {
 		return l
 	}
-	if !n.IsMap() {
+	if n.Takes(textForm); !n.IsMap() {
 		return localized[T]{values: []T{read(n)}}
 	}
 	allLocales := true

@@ -32,6 +32,8 @@ type commands struct {
 	Drill   drillCommand   `cmd:"" help:"Run the standard trials on every execute tool."`
 	Explain explainCommand `cmd:"" help:"Show how one proposal is judged, rule by rule."`
 	Replay  replayCommand  `cmd:"" help:"List the stored decisions that a new catalogue would change."`
+	Sheet   sheetCommand   `cmd:"" help:"Write the team's sheet: each action, its trials, and the checklist before a first trial."`
+	Schema  schemaCommand  `cmd:"" help:"Print the JSON Schema of catalogues or of golden sets, for editors."`
 
 	Sheets sheetsCommand `cmd:"" help:"List and validate the sheets that drafts can cite."`
 

@@ -225,7 +225,8 @@ func (s *shop) fill() map[string]string {
 		"case":    actionPath(s.Propose(conv, catalog.AskForPerson, `{"request": "Her parcel came twice."}`).ID),
 		"stop":    root + "stop", "overview": root + "overview", "log": root + "log", "timeline": root + "log/" + done,
 		"catalogue": root + "catalogue", "people": root + "people", "person": root + "people/new", "account": root + "account",
-		"missing": root + "nowhere", "login": root + "login",
+		"team-sheet": teamSheetPath,
+		"missing":    root + "nowhere", "login": root + "login",
 	}
 }
 

@@ -32,6 +32,7 @@ type Console struct {
 	mux       *http.ServeMux
 	origins   *http.CrossOriginProtection
 	templates sync.Map // language and page → *template.Template
+	trials    trials
 }
 
 // Register adds the console's routes to mux.
@@ -54,6 +55,7 @@ func (c *Console) Register(mux *http.ServeMux) {
 	c.overviewRoutes()
 	c.logRoutes()
 	c.catalogueRoutes()
+	c.teamSheetRoutes()
 	c.peopleRoutes()
 	c.page(root, func(*visit) error { return gate.ErrNotFound })
 }
@@ -70,6 +72,7 @@ var sections = []section{
 	{"overview", root + "overview", account.Roles},
 	{"log", root + "log", []store.Role{store.Auditor, store.Administrator}},
 	{"catalogue", root + "catalogue", account.Roles},
+	{"team_sheet", teamSheetPath, account.Roles},
 	{"people", root + "people", []store.Role{store.Administrator}},
 	{"stop", root + "stop", []store.Role{store.Approver, store.Administrator}},
 }

@@ -33,7 +33,7 @@ func TestAllThatAPageSaysHasWords(t *testing.T) {
 		}
 	}
 	collect(`\bt "([^"]+)"`, "", "templates/*.html", "templates/parts/*.html")
-	collect(`"((?:console|review|logbook|charts|plain)\.[a-z_.]*[a-z])"(?:\)|, "|$|\n)`, "", "*.go", "../report/*.go")
+	collect(`"((?:console|review|logbook|charts|plain|team)\.[a-z_.]*[a-z])"(?:\)|, "|$|\n)`, "", "*.go", "../report/*.go")
 	collect(`\bRefusal += "(\w+)"`, "account.", "../account/*.go")
 	collect(`\bKind += "(\w+)"`, "audit.kind.", "../audit/*.go")
 	collect(`\bCode += "(\w+)"`, "audit.code.", "../action/*.go")
@@ -55,7 +55,7 @@ func TestAllThatAPageSaysHasWords(t *testing.T) {
 
 func TestEveryPageIsDrawnInEveryLanguage(t *testing.T) {
 	s := newShop(t)
-	ana, leftOver := s.hire("Ana", boss), regexp.MustCompile(`(console|review|logbook|charts|plain|audit)\.[a-z_]+\.[a-z_]+|no value|ZgotmplZ`)
+	ana, leftOver := s.hire("Ana", boss), regexp.MustCompile(`(console|review|logbook|charts|plain|audit|team)\.[a-z_]+\.[a-z_]+|no value|ZgotmplZ`)
 	for name, path := range s.fill() {
 		for header, language := range map[string]string{"de, en;q=0.5": "en", "fr-CA": "fr", "es,pt-PT;q=0.8": "pt"} {
 			got := ana.send(path, nil, "Accept-Language", header)

@@ -43,7 +43,7 @@ func Load(path string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Set: &Set{Catalog: cat, scene: Scene{Now: defaultNow}, waivers: map[waiver]string{}}, cases: map[string]*yamlfile.Node{}}
+	r := newReader(cat)
 	if len(names) == 0 {
 		return r.Set, fmt.Errorf("%w in %s: write cases in golden.yaml, or in files under golden/", ErrNoSet, dir)
 	}
@@ -63,6 +63,10 @@ type reader struct {
 	cases  map[string]*yamlfile.Node // by name
 }
 
+func newReader(cat *catalog.Catalog) *reader {
+	return &reader{Set: &Set{Catalog: cat, scene: Scene{Now: defaultNow}, waivers: map[waiver]string{}}, cases: map[string]*yamlfile.Node{}}
+}
+
 var (
 	visitorKeys = []string{"user", "anonymous", "tenant", "locale", "timezone", "untrusted"}
 	sceneKeys   = append([]string{"now", "backend", "unvalidated"}, visitorKeys...)
@@ -78,6 +82,11 @@ func (r *reader) readFile(path string) error {
 	if err != nil {
 		return err
 	}
+	r.read(path, data)
+	return nil
+}
+
+func (r *reader) read(path string, data []byte) {
 	f := r.report.Parse(path, data).Fields(append([]string{"cases", "accept"}, sceneKeys...)...)
 	scene := r.readScene(f, Scene{Now: defaultNow})
 	if len(r.Cases) == 0 {
@@ -95,7 +104,6 @@ func (r *reader) readFile(path string) error {
 		w := waiver{r.toolName(f.Need("tool", "name the tool")), f.Need("trial", "name the trial").OneOf(trialNames()...)}
 		r.waivers[w] = f.Need("because", "say what makes this failure harmless").Text()
 	}
-	return nil
 }
 
 func (r *reader) readCase(n *yamlfile.Node, scene Scene) *Case {
@@ -147,6 +155,7 @@ func (r *reader) readScene(f yamlfile.Fields, s Scene) Scene {
 }
 
 func readVisitor(f yamlfile.Fields, v gate.Opening) gate.Opening {
+	f.Get("user").Takes(userIDForm)
 	switch n := f.Get("user"); {
 	case f.Get("anonymous").Bool():
 		f.Refuse("cannot be given for an anonymous visitor", "user")

@@ -16,14 +16,15 @@ import (
 type Report struct {
 	Command   string     `json:"command"` // test or drill
 	Date      time.Time  `json:"date"`
-	Catalog   string     `json:"catalog"` // the digest of the catalogue that was tried
+	Catalog   string     `json:"catalog"`   // the digest of the catalogue that was tried
+	Behaviour string     `json:"behaviour"` // and that of what in it can change a decision
 	Model     string     `json:"model,omitempty"`
 	Trials    []*Trial   `json:"trials"`
 	Unreached *Unreached `json:"unreached,omitempty"` // absent for a drill, and if cases were left out
 }
 
 func newReport(command string, cat *catalog.Catalog) *Report {
-	return &Report{Command: command, Date: time.Now().UTC().Truncate(time.Second), Catalog: cat.Digest}
+	return &Report{Command: command, Date: time.Now().UTC().Truncate(time.Second), Catalog: cat.Digest, Behaviour: cat.Behaviour}
 }
 
 // A Result is how a trial ended.

@@ -78,7 +78,8 @@ func staff(group, locale string) string { return cmp.Or(group, i18n.Say(locale, 
 func describeTool(t *catalog.Tool, locale string) Tool {
 	described := Tool{
 		Name: t.Name, Purpose: t.Purpose.In(locale), Owner: t.Owner, Audience: i18n.Say(locale, "plain.signed_in"),
-		Risk: i18n.Say(locale, "plain.risk."+t.Risk), Data: i18n.Say(locale, "plain.data."+t.Data), Bounds: bounds(t, locale),
+		Risk: i18n.Say(locale, "plain.risk."+t.Risk), Data: i18n.Say(locale, "plain.data."+t.Data),
+		Bounds: slices.Concat(limits(t, locale), destinations(t, locale), sight(t, locale)),
 	}
 	if t.Public {
 		described.Audience = i18n.Say(locale, "plain.anyone")
@@ -120,7 +121,7 @@ func outcome(rule *catalog.Rule, locale string) string {
 	return strings.Join(needs, " · ")
 }
 
-func bounds(t *catalog.Tool, locale string) (sentences []string) {
+func limits(t *catalog.Tool, locale string) (sentences []string) {
 	for _, limit := range t.Limits {
 		key := "plain.limit_calls"
 		if limit.Sum != nil {
@@ -130,6 +131,10 @@ func bounds(t *catalog.Tool, locale string) (sentences []string) {
 		sentences = append(sentences, i18n.Say(locale, key,
 			"Max", limit.Max.FloatString(digits), "Per", i18n.Say(locale, "plain.per."+limit.Per), "Time", Span(locale, limit.Within)))
 	}
+	return sentences
+}
+
+func destinations(t *catalog.Tool, locale string) (sentences []string) {
 	for _, to := range t.Destinations {
 		allowed := slices.Clone(to.Written)
 		if to.User != nil {
@@ -137,6 +142,11 @@ func bounds(t *catalog.Tool, locale string) (sentences []string) {
 		}
 		sentences = append(sentences, i18n.Say(locale, "plain.destinations", "List", strings.Join(allowed, ", ")))
 	}
+	return sentences
+}
+
+// sight says what the model sees of a result.
+func sight(t *catalog.Tool, locale string) (sentences []string) {
 	switch {
 	case t.Returns == nil:
 	case t.Returns.All:

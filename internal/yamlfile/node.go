@@ -57,13 +57,24 @@ func (n *Node) Key() *Node {
 }
 
 // IsMap reports whether n is a map.
-func (n *Node) IsMap() bool { return n != nil && n.kind == mapping }
+func (n *Node) IsMap() bool {
+	n.note(func(r *reading) { r.askedMap = true })
+	return n != nil && n.kind == mapping
+}
 
 // IsList reports whether n is a list.
-func (n *Node) IsList() bool { return n != nil && n.kind == list }
+func (n *Node) IsList() bool {
+	n.note(func(r *reading) { r.askedList = true })
+	return n != nil && n.kind == list
+}
 
 // IsEmpty reports whether n is absent, or has nothing written in it.
-func (n *Node) IsEmpty() bool { return n == nil || n.kind == scalar && n.isPlain() && n.text == "" }
+func (n *Node) IsEmpty() bool {
+	n.note(func(r *reading) { r.mayBeEmpty = true })
+	return n == nil || n.isBlank()
+}
+
+func (n *Node) isBlank() bool { return n.kind == scalar && n.isPlain() && n.text == "" }
 
 func (n *Node) isPlain() bool { return n.style == 0 }
 
@@ -72,11 +83,11 @@ func (n *Node) is(want kind, what string) bool {
 	if n == nil || n.kind == broken {
 		return false
 	}
-	if n.kind == want && !n.IsEmpty() {
+	if n.kind == want && !n.isBlank() {
 		return true
 	}
 	switch {
-	case n.IsEmpty():
+	case n.isBlank():
 		n.Key().Errorf("%s is empty; it must be %s", n.name(), what)
 	case want == scalar && n.style&yaml.FlowStyle != 0:
 		n.Errorf("%s must be %s", n.name(), what).Hintf("if it starts with a bracket or a brace, " + quoteHint)
@@ -99,6 +110,7 @@ func (n *Node) name() string {
 
 // List returns the items of a list.
 func (n *Node) List() []*Node {
+	n.note(func(r *reading) { r.list = true })
 	if !n.is(list, "a list") {
 		return nil
 	}
@@ -107,6 +119,7 @@ func (n *Node) List() []*Node {
 
 // OneOrMore returns the items of a list, or else n alone.
 func (n *Node) OneOrMore() []*Node {
+	n.note(func(r *reading) { r.oneOrMore = true })
 	switch {
 	case n == nil:
 		return nil
@@ -118,6 +131,7 @@ func (n *Node) OneOrMore() []*Node {
 
 // Pairs yields the keys and values of a map whose keys are the writer's to choose, in the order written.
 func (n *Node) Pairs() iter.Seq2[string, *Node] {
+	n.note(func(r *reading) { r.pairs = true })
 	return func(yield func(string, *Node) bool) {
 		if !n.is(mapping, "a map") {
 			return
@@ -136,7 +150,7 @@ func (n *Node) Pairs() iter.Seq2[string, *Node] {
 }
 
 // isCutOff recognises the end of a sentence that YAML took for a key, as in {en: Sorry, it is late}.
-func (n *Node) isCutOff() bool { return n.IsEmpty() && n.parent.style&yaml.FlowStyle != 0 }
+func (n *Node) isCutOff() bool { return n.isBlank() && n.parent.style&yaml.FlowStyle != 0 }
 
 // At returns the value at a path of keys and list indexes, or nil. It reports nothing.
 func (n *Node) At(path ...string) *Node {
@@ -156,6 +170,20 @@ func (n *Node) At(path ...string) *Node {
 	return n
 }
 
+// AppendContent appends all that a loader can learn from n: not its comments, its layout or its place.
+func (n *Node) AppendContent(b []byte) []byte {
+	if n.key != nil {
+		b = strconv.AppendQuote(b, n.key.text)
+	}
+	if b = append(b, '(', '0'+byte(n.kind)); n.kind == scalar {
+		b = strconv.AppendBool(strconv.AppendQuote(b, n.text), n.isPlain())
+	}
+	for _, item := range n.items {
+		b = item.AppendContent(b)
+	}
+	return append(b, ')')
+}
+
 // Fields are the values of a map whose keys are fixed.
 type Fields struct {
 	node   *Node
@@ -165,6 +193,7 @@ type Fields struct {
 // Fields reads a map that may have only the known keys. A misspelt key is reported and then read as the key that was
 // meant, so that one slip makes one problem.
 func (n *Node) Fields(known ...string) Fields {
+	n.note(func(r *reading) { r.known = slices.Clone(known) })
 	f := Fields{node: n, values: map[string]*Node{}}
 	for name, value := range n.Pairs() {
 		if !slices.Contains(known, name) {
@@ -190,6 +219,7 @@ func (f Fields) Default(key string, value *Node) {
 
 // Need is like Get, but an absent key is a problem, with a hint on what to write.
 func (f Fields) Need(key, hint string) *Node {
+	f.node.note(func(r *reading) { r.needed[key] = hint })
 	value := f.values[key]
 	if value == nil && f.node.IsMap() {
 		p := f.node.Errorf("`%s` is missing", key)
@@ -200,6 +230,7 @@ func (f Fields) Need(key, hint string) *Node {
 
 // Refuse reports and forgets those of keys that are there. The reason follows the key's name.
 func (f Fields) Refuse(reason string, keys ...string) {
+	f.node.note(func(r *reading) { r.refused = append(r.refused, keys...) })
 	for _, key := range keys {
 		if value := f.values[key]; value != nil {
 			value.key.Errorf("`%s` %s", key, reason).Hintf("remove it")

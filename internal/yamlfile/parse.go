@@ -55,6 +55,9 @@ func (r *Report) Parse(name string, data []byte) *Node {
 	}
 	e := expander{file: f}
 	if n := e.expand(root, nil, 0); !e.stopped {
+		if r.Recording != nil && r.Recording.root == nil {
+			r.Recording.root = n
+		}
 		return n
 	}
 	return nil

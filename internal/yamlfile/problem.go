@@ -50,6 +50,8 @@ func (ps Problems) Error() string {
 
 // A Report collects the problems of some files. The zero value is ready for use.
 type Report struct {
+	Recording *Recording // nil unless a schema is being made
+
 	problems Problems
 	aliased  int // how much its files have grown through aliases
 }

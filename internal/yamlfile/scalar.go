@@ -14,7 +14,10 @@ import (
 )
 
 // Text returns a scalar exactly as it was written, be it `no`, `1.10` or a date. Blank text is a problem.
-func (n *Node) Text() string { return n.scalar("text") }
+func (n *Node) Text() string {
+	n.note(func(r *reading) { r.text = true })
+	return n.scalar("text")
+}
 
 func (n *Node) scalar(what string) string {
 	if !n.is(scalar, what) {
@@ -51,6 +54,7 @@ func (n *Node) Scalars(visit func(n *Node, text string)) {
 
 // OneOf returns text that is one of the choices, or "".
 func (n *Node) OneOf(choices ...string) string {
+	n.noteScalar(func() Schema { return Schema{"enum": slices.Clone(choices)} })
 	text := n.scalar("one of " + strings.Join(choices, ", "))
 	if text == "" || slices.Contains(choices, text) {
 		return text
@@ -61,6 +65,7 @@ func (n *Node) OneOf(choices ...string) string {
 
 // Bool reads true or false.
 func (n *Node) Bool() bool {
+	n.noteScalar(func() Schema { return Schema{"type": "boolean"} })
 	text := strings.ToLower(n.scalar("true or false"))
 	if text != "" && text != "true" && text != "false" {
 		n.Errorf("%s must be true or false", n.name())
@@ -70,6 +75,7 @@ func (n *Node) Bool() bool {
 
 // Int reads a whole number from least to most.
 func (n *Node) Int(least, most int) int {
+	n.noteScalar(func() Schema { return Schema{"type": "integer", "minimum": least} }) // most can depend on the file
 	text := n.scalar("a whole number")
 	i, err := strconv.Atoi(text)
 	if text != "" && (err != nil || i < least || i > most) {
@@ -81,6 +87,7 @@ func (n *Node) Int(least, most int) int {
 
 // Duration reads a length of time above zero, such as 90s, 1h30m or 2d. A day is 24 hours.
 func (n *Node) Duration() time.Duration {
+	n.noteScalar(func() Schema { return Schema{"type": "string", "examples": []string{"90s", "10m", "24h", "30d"}} })
 	text := n.scalar("a duration")
 	if text == "" {
 		return 0
@@ -95,6 +102,7 @@ func (n *Node) Duration() time.Duration {
 
 // Size reads a number of bytes from 1 to most, such as 500kB or 4 MiB.
 func (n *Node) Size(most int64) int64 {
+	n.noteScalar(func() Schema { return Schema{"type": []string{"string", "integer"}, "examples": []string{"4 MiB"}} })
 	text := n.scalar("a size")
 	if text == "" {
 		return 0
@@ -117,6 +125,7 @@ var (
 // Value returns n as a value of package exact. Unless quoted, true, false, null and JSON's numbers are what they are in
 // JSON; all else, such as `no` or a date, is text. What only YAML takes for a number, such as 007, is a problem.
 func (n *Node) Value() any {
+	n.note(func(r *reading) { r.anything = true })
 	switch {
 	case n == nil || n.kind == broken:
 		return nil

@@ -13,7 +13,7 @@ import (
 
 type demoCommand struct {
 	Example string `arg:"" default:"clinic" enum:"clinic,townhall" help:"Which example: ${enum}."`
-	Listen  string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to listen (default: ${default})."`
+	Listen  string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to listen, on loopback only (default: ${default})."`
 
 	Model     string `group:"With a model" placeholder:"URL" help:"An OpenAI-compatible endpoint, to drive the page's chat. Its key is read from AVAL_MODEL_KEY."`
 	ModelName string `group:"With a model" placeholder:"NAME" help:"The model to ask the endpoint for."`

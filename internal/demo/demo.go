@@ -56,8 +56,14 @@ type demo struct {
 	failure     error                // the first step of the story that did not go as told
 }
 
+var errNotLoopback = errors.New("the demo signs in whoever opens it, so it listens only on loopback\n" +
+	"  hint: use --listen 127.0.0.1:8080, and from another machine a tunnel: ssh -L 8080:127.0.0.1:8080 HOST")
+
 // Run plays an example's story, then serves until ctx ends.
 func Run(ctx context.Context, opts Options) error {
+	if address, ok := opts.Listener.Addr().(*net.TCPAddr); !ok || !address.IP.IsLoopback() {
+		return errNotLoopback
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	dir, err := os.MkdirTemp("", "aval-demo-")

@@ -27,7 +27,7 @@ func TestSay(t *testing.T) {
 		{"fr_FR", "argument.required", "<a> & b est obligatoire"},
 		{"pt-BR", "argument.required", "<a> & b é obrigatório"},
 		{"de", "argument.required", "<a> & b is required"},
-		{"fr", "argument.more", "Il y a d'autres erreurs."},
+		{"fr", "argument.more", "Il y a d’autres erreurs."},
 		{"fr", "no.such.key", "no.such.key"},
 	} {
 		if got := Say(c.locale, c.key, "Path", "<a> & b"); got != c.want {

@@ -175,3 +175,4 @@ audit.code.needs_elicitation: "le système a demandé à interroger l’utilisat
 audit.code.needs_roots: "le système a demandé les dossiers du client"
 audit.code.backend_busy: "trop d’appels au système étaient en cours"
 audit.code.no_runner: "aucun exécutant n’était là pour la prendre"
+audit.consent.at: "{{.Act}} : {{.When}}."

@@ -1,5 +1,5 @@
-fallback.instead: "Autre solution : {{.Way}}"
-fallback.for_news: "Pour en avoir des nouvelles : {{.Way}}"
+fallback.instead: "Autre solution : {{.Way}}"
+fallback.for_news: "Pour en avoir des nouvelles : {{.Way}}"
 fallback.form: "utilisez le formulaire du site."
 fallback.callback: "demandez à être rappelé."
 fallback.human: "contactez un membre de l’équipe."

@@ -107,6 +107,10 @@ func TestAllThatStaffDoIsInTheAPI(t *testing.T) {
 		{ana.user, on + "/dispute", "", `"reason":"disputed"`},
 		{d.key, on + "/close", "", `"state":"closed"`},
 		{d.key, "GET /v1/overview?days=1", "", `"approve":1`},
+		{d.key, "GET /v1/catalogue?locale=fr", "", `"then":"approve"`},
+		{ana.agent, "GET /v1/catalogue", "", `"status":403`},
+		{ana.user, "GET /v1/catalogue", "", `"status":403`},
+		{d.key, "GET /openapi.json", "", `"CatalogueRule"`},
 	} {
 		if r := d.call(step.by, step.request, step.body); !strings.Contains(r.body, step.want) {
 			t.Fatalf("%s: want %s in %s", step.request, step.want, r.body)

@@ -112,6 +112,9 @@ func schemaName(t reflect.Type, hint string) string {
 	if strings.HasSuffix(t.PkgPath(), "/audit") || strings.HasSuffix(t.PkgPath(), "/evidence") {
 		return "Audit" + t.Name() // their plain names, such as Event and Rights, are other things' too
 	}
+	if strings.HasSuffix(t.PkgPath(), "/report") {
+		return "Catalogue" + t.Name()
+	}
 	if name := huma.DefaultSchemaNamer(t, hint); name != "View" {
 		return name
 	}

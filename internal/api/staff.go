@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/report"
 )
 
 type words struct {
@@ -20,7 +22,7 @@ func (a *API) staffRoutes() {
 	route(a, operation{
 		pattern: "GET /v1/inbox", id: "getInbox", by: "staff", summary: "List what waits for the caller",
 		params: []*huma.Param{
-			param("query", "queue", "approvals (the default), cases, drafts, unknown or held."), tenant,
+			param("query", "queue", "approvals (the default), outbox, cases, drafts, unknown or held."), tenant,
 			param("query", "tool", "Default: all."), param("query", "after", "The next of the page before."),
 			param("query", "limit", "From 1 to 200; 25 by default."),
 		},
@@ -44,6 +46,17 @@ func (a *API) staffRoutes() {
 			return nil, err
 		}
 		return a.Gate.Overview(r.Context(), r.caller, gate.OverviewFilter{Days: days, Tenant: r.URL.Query().Get("tenant")})
+	})
+
+	route(a, operation{
+		pattern: "GET /v1/catalogue", id: "getCatalogue", by: "staff", summary: "Get the catalogue in plain words",
+		params: []*huma.Param{param("query", "locale", "en (the default), fr or pt.")},
+	}, func(r *request[none]) (*report.Plain, error) {
+		cat, err := a.Gate.CatalogFor(r.caller)
+		if err != nil {
+			return nil, err
+		}
+		return report.InPlainWords(cat, cmp.Or(r.URL.Query().Get("locale"), "en")), nil
 	})
 
 	a.answerRoute("ask", "staff", "Put the question in comment to the user and the agent", a.Gate.Ask)

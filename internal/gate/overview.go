@@ -9,6 +9,7 @@ import (
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/auth"
+	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/i18n"
 	"github.com/aval-gateway/aval/internal/store"
 )
@@ -98,6 +99,14 @@ func (g *Gate) Overview(ctx context.Context, c *auth.Caller, f OverviewFilter) (
 		part.add(figures)
 	}
 	return o, nil
+}
+
+// CatalogFor returns the catalogue to a member of staff. Nobody else may read its rules.
+func (g *Gate) CatalogFor(c *auth.Caller) (*catalog.Catalog, error) {
+	if err := checkStaff(c, "", store.Approver, store.Auditor, store.Administrator); err != nil {
+		return nil, err
+	}
+	return g.Catalog(), nil
 }
 
 // KeepFigures counts new events for the overview until ctx ends.

@@ -14,38 +14,45 @@ import (
 
 // Plain is a catalogue in plain words, in one language. Its text is not escaped.
 type Plain struct {
-	Digest    string
-	Classes   []Class
-	Forbidden []Forbidden
-	Handoffs  []string // when a conversation is passed to staff
+	Digest    string      `json:"digest"`
+	Classes   []Class     `json:"classes"`
+	Forbidden []Forbidden `json:"forbidden"`
+	Handoffs  []string    `json:"handoffs"` // when a conversation is passed to staff
 }
 
 // A Class is the tools that have one effect. Those that only rules use are left out.
 type Class struct {
-	Effect action.Effect
-	Title  string
-	Tools  []Tool
+	Effect action.Effect `json:"effect"`
+	Title  string        `json:"title"`
+	Tools  []Tool        `json:"tools"`
 }
 
 // A Tool is one thing that the agent can ask for.
 type Tool struct {
-	Name, Purpose, Owner string
-	Risk, Data, Audience string
-	Rules                []Rule   // the strictest first
-	Bounds               []string // its limits and destinations, and what the model sees of its result
+	Name     string   `json:"name"`
+	Purpose  string   `json:"purpose"`
+	Owner    string   `json:"owner"`
+	Risk     string   `json:"risk"`
+	Data     string   `json:"data"`
+	Audience string   `json:"audience"`
+	Rules    []Rule   `json:"rules"`  // the strictest first
+	Bounds   []string `json:"bounds"` // its limits and destinations, and what the model sees of its result
 }
 
 // A Rule is what happens, and when.
 type Rule struct {
-	ID        string
-	Then      action.Decision
-	Outcome   string // such as "Needs approval by reception, within 4 h"
-	Condition string // as it is written in CEL, or "" for always
-	Why       string // its reason, or else what it says
+	ID        string          `json:"id"`
+	Then      action.Decision `json:"then"`
+	Outcome   string          `json:"outcome"`   // such as "Needs approval by reception, within 4 h"
+	Condition string          `json:"condition"` // as it is written in CEL, or "" for always
+	Why       string          `json:"why"`       // its reason, or else what it says
 }
 
 // A Forbidden is something that the agent must never do, and who deals with a request for it.
-type Forbidden struct{ What, To string }
+type Forbidden struct {
+	What string `json:"what"`
+	To   string `json:"to"`
+}
 
 // InPlainWords describes cat.
 func InPlainWords(cat *catalog.Catalog, locale string) *Plain {

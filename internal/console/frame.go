@@ -41,6 +41,7 @@ type frame struct {
 	Sections []section
 	Waiting  int
 	Stops    store.Stops
+	Differ   bool // the nodes have more than one catalogue among them
 }
 
 // show draws a page whole before it sends any of it.
@@ -71,6 +72,13 @@ func (v *visit) furnish(f *frame) (err error) {
 		if f.Person.Has(s.roles...) && (s.Name != "sheets" || len(v.console.Gate.Catalog().SourceNames()) > 0) {
 			f.Sections = append(f.Sections, s)
 		}
+	}
+	if f.Person.Has(store.Administrator) || f.Section == "catalogue" { // who can mend it, and who would be misled
+		nodes, err := v.console.Store.Read(v.Context()).Nodes()
+		if err != nil {
+			return err
+		}
+		f.Differ = nodes.Differ()
 	}
 	if f.Stops, err = v.console.Gate.Stops(v.Context(), v.caller); err != nil || !v.hasInbox() {
 		return err

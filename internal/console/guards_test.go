@@ -90,6 +90,9 @@ func TestLoggingOutEndsTheSession(t *testing.T) {
 	}
 	ana.send(root+"logout", url.Values{})
 	ana.send(root, nil).want(t, http.StatusSeeOther)
+	if to := ana.send(root+"logout", url.Values{}).header.Get("Location"); to != root+"login" {
+		t.Errorf("logging out of a session that has ended leads to %s", to)
+	}
 }
 
 func TestARemovedRightTakesEffectAtOnce(t *testing.T) {

@@ -35,7 +35,6 @@ type logEntry struct {
 type storyPage struct {
 	*evidence.Story
 	Stages  []stage
-	Zone    *time.Location
 	Content bool // she may see the action itself too
 }
 
@@ -105,12 +104,12 @@ func (c *Console) search(v *visit, filter evidence.Filter, page *logPage) error 
 }
 
 func (c *Console) showStory(v *visit) error {
-	story, err := c.Evidence.Explain(v.Context(), v.caller, v.PathValue("id"), v.language)
+	story, err := c.Evidence.ExplainIn(v.Context(), v.caller, v.PathValue("id"), v.language, c.speaker(v.language).zone())
 	if err != nil {
 		return err
 	}
 	_, hidden := c.Gate.Get(v.Context(), v.caller, story.Action)
-	page := storyPage{Story: story, Zone: c.speaker(v.language).zone(), Content: hidden == nil, Stages: []stage{
+	page := storyPage{Story: story, Content: hidden == nil, Stages: []stage{
 		{evidence.Proposed, true}, {evidence.Authorised, story.Stage != evidence.Proposed}, {evidence.Executed, story.Stage == evidence.Executed},
 	}}
 	if story.Stage == evidence.Uncertain {

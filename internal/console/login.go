@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/aval-gateway/aval/internal/account"
+	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/oidc"
 )
 
@@ -24,13 +25,7 @@ func (c *Console) loginRoutes() {
 		return c.showLogin(v, v.field("next"))
 	})
 	c.open("POST /console/login", c.logIn)
-	c.page("POST /console/logout", func(v *visit) error {
-		if err := account.LogOut(v.Context(), c.Store, v.caller, cookie(v.Request, sessionCookie)); err != nil {
-			return err
-		}
-		c.setCookie(v.w, sessionCookie, "", -1)
-		return v.redirect(root + "login")
-	})
+	c.open("POST /console/logout", c.logOut)
 	c.open("POST /console/language", func(v *visit) error {
 		c.setCookie(v.w, languageCookie, url.QueryEscape(v.field("language")), year)
 		return v.redirect(within(v.field("back")))
@@ -58,6 +53,18 @@ func (v *visit) attempt(name string) account.Attempt {
 func (c *Console) logIn(v *visit) error {
 	session, err := account.LogIn(v.Context(), c.Store, v.attempt(v.field("name")))
 	return c.finishLogin(v, session, err, v.field("next"))
+}
+
+func (c *Console) logOut(v *visit) error {
+	err := v.identify()
+	if err == nil {
+		err = account.LogOut(v.Context(), c.Store, v.caller, cookie(v.Request, sessionCookie))
+	}
+	if err != nil && !errors.Is(err, auth.ErrCredential) { // a session that has lapsed is what she wanted
+		return err
+	}
+	c.setCookie(v.w, sessionCookie, "", -1)
+	return v.redirect(root + "login")
 }
 
 func (c *Console) providerRoutes(login *oidc.Login) {

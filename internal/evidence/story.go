@@ -58,14 +58,20 @@ type Step struct {
 	Text  string    `json:"text"`
 }
 
-// Explain tells an action's story in the reader's language. One of another tenant is not found.
+// Explain tells an action's story in the reader's language, with its times in UTC. One of another tenant is not found.
 func (l *Log) Explain(ctx context.Context, c *auth.Caller, id, locale string) (*Story, error) {
+	return l.ExplainIn(ctx, c, id, locale, time.UTC)
+}
+
+// ExplainIn is Explain in another time zone.
+func (l *Log) ExplainIn(ctx context.Context, c *auth.Caller, id, locale string, zone *time.Location) (*Story, error) {
 	if MayRead(c) && !action.IsID(id) {
 		return nil, gate.ErrNotFound
 	}
 	var events []*audit.Event
 	err := l.List(ctx, c, Filter{Action: id}, func(rec *audit.Record) error {
 		ev, err := Decode(rec)
+		ev.Time = ev.Time.In(zone)
 		events = append(events, &ev)
 		return err
 	})
@@ -174,7 +180,8 @@ func (t *telling) permission() string {
 func (t *telling) consent() string {
 	var sentences []string
 	for _, ev := range t.consents {
-		sentences = append(sentences, strings.TrimSuffix(act(ev, t.locale), ".")+": "+i18n.DateTime(t.locale, ev.Time.UTC())+".")
+		what := strings.TrimSuffix(act(ev, t.locale), ".")
+		sentences = append(sentences, t.say("audit.consent.at", "Act", what, "When", i18n.DateTime(t.locale, ev.Time)))
 	}
 	unasked := slices.Contains([]action.Decision{action.Allow, action.Warn}, t.Decision) && t.Stage != Proposed
 	switch {

@@ -192,7 +192,7 @@ func TestWhatWasDoneByHandDoesNotRunOnResume(t *testing.T) {
 	for _, id := range []string{other, byHand} {
 		page.Go(s.url + actionPath(id))
 		page.Follow("#approve")
-		page.Shows("On hold", "The till is down")
+		page.Shows("On hold", "The till is down", "until then, Aval may still carry it out")
 	}
 	page.Audit("held")
 	page.Follow("#take-over button")

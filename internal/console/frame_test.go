@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/testkit"
 )
 
@@ -27,4 +28,13 @@ func TestTheTimelineHasOneTimeZone(t *testing.T) {
 	_, id := s.refund("ines", `{"order": "A1", "amount": 42}`)
 	page := s.hire("Eva", boss).send(root+"log/"+id, nil)
 	page.want(t, http.StatusOK, ": Monday 4 January 2027, 10:00 (Europe/Paris).", "2027-01-04 10:00:00")
+}
+
+func TestAvalsOwnToolsAreNamedInTheReadersLanguage(t *testing.T) {
+	s := newShop(t)
+	s.Propose(s.Conversation("ines"), catalog.AskForPerson, `{"request": "Her parcel came twice."}`)
+	eva := s.hire("Eva", boss)
+	for _, page := range []string{"log", "overview"} {
+		eva.send(root+page, nil, "Accept-Language", "fr").want(t, http.StatusOK, "Demander une personne")
+	}
 }

@@ -114,7 +114,7 @@ func ruleBars(rules []gate.RuleCount) (bars []bar) {
 func refusalBars(v *visit, tools []gate.ToolCount) (bars []bar) {
 	for _, t := range tools[:min(len(tools), 10)] {
 		bars = append(bars, bar{
-			Label: cmp.Or(report.Label(t.Tool), v.say("charts.outside")), Note: v.say("charts.out_of", "Part", t.Refused, "Whole", t.Proposed),
+			Label: cmp.Or(v.console.speaker(v.language).label(t.Tool), v.say("charts.outside")), Note: v.say("charts.out_of", "Part", t.Refused, "Whole", t.Proposed),
 			Figure: v.say("charts.percent", "Number", fmt.Sprintf("%.0f", 100*t.Rate())), Width: share(t.Rate(), 1),
 		})
 	}

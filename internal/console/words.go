@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/i18n"
 	"github.com/aval-gateway/aval/internal/report"
@@ -26,7 +27,7 @@ func (c *Console) speaker(language string) speaker { return speaker{c, language}
 
 func (s speaker) functions() template.FuncMap {
 	return template.FuncMap{
-		"t": s.say, "word": s.word, "label": report.Label, "text": revealed, "plain": i18n.Visible, "join": join,
+		"t": s.say, "word": s.word, "label": s.label, "text": revealed, "plain": i18n.Visible, "join": join,
 		"day": s.day, "when": s.when, "ago": s.ago, "left": s.left, "urgent": s.urgent, "count": capped, "tone": tone,
 		"title": s.title, "standing": s.standing, "why": s.why, "gist": gist,
 		"static": func(name string) string { return root + "static/" + name + "?v=" + staticVersion() },
@@ -41,6 +42,17 @@ func (s speaker) word(family string, code any) string {
 	key := family + "." + name
 	if said := s.say(key); said != key {
 		return said
+	}
+	return report.Label(name)
+}
+
+// label makes the name of a tool or rule readable. Only Aval's own tools can be translated.
+func (s speaker) label(name string) string {
+	switch name {
+	case catalog.AskForPerson:
+		return s.say("console.ask_for_person")
+	case catalog.AnswerStaff:
+		return s.say("console.answer_staff")
 	}
 	return report.Label(name)
 }
@@ -141,7 +153,7 @@ func (s speaker) title(v *gate.View) string {
 	case v.Case != nil && v.Case.Reason != "":
 		return s.why(v.Case.Reason)
 	case v.Tool != "":
-		return report.Label(v.Tool)
+		return s.label(v.Tool)
 	}
 	return s.why(action.OutsideCatalog)
 }

@@ -17,7 +17,7 @@ logbook.bad_filter: "Check the search: the dates must be in order, and a referen
 logbook.nothing: "No event matches"
 logbook.download: "Download all that match:"
 logbook.story: "Timeline"
-logbook.event: "event {{.Number}}"
+logbook.event: "event {{.Number}}"
 logbook.not.authorised: "Not authorised"
 logbook.not.executed: "Not executed"
 logbook.see_action: "Open the request"

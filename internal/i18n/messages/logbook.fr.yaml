@@ -17,7 +17,7 @@ logbook.bad_filter: "Vérifiez la recherche : les dates doivent se suivre, et u
 logbook.nothing: "Aucun événement ne correspond"
 logbook.download: "Télécharger tous les résultats :"
 logbook.story: "Chronologie"
-logbook.event: "événement {{.Number}}"
+logbook.event: "événement {{.Number}}"
 logbook.not.authorised: "Non autorisée"
 logbook.not.executed: "Non exécutée"
 logbook.see_action: "Ouvrir la demande"

@@ -17,7 +17,7 @@ logbook.bad_filter: "Verifique a pesquisa: as datas têm de estar por ordem e um
 logbook.nothing: "Nenhum evento corresponde"
 logbook.download: "Transferir todos os resultados:"
 logbook.story: "Cronologia"
-logbook.event: "evento {{.Number}}"
+logbook.event: "evento {{.Number}}"
 logbook.not.authorised: "Não autorizada"
 logbook.not.executed: "Não executada"
 logbook.see_action: "Abrir o pedido"

@@ -40,6 +40,10 @@ say("old token", await app.withToken(first.agent_token).tools().catch(why));
 say("tools", (await ana.tools()).map((tool) => tool.function.name).toSorted().join(" "));
 const exact = await ana.propose("echo", String.raw`{"n": 9007199254740993, "p": 0.1234567890123456789, "text": "é <b>\n"}`);
 say("exact", /"result":(\{.*?\})/.exec(forModel(exact))?.[1]);
+for (const [p, type] of [["19.10", "number"], ["1e-7", "number"], ["1e20", "object"], ["1e-400", "object"]]) {
+  const { result } = await ana.propose("echo", `{"p": ${p}}`);
+  assert.equal(typeof Object(result).p, type, p);
+}
 say("broken arguments", (await ana.propose("echo", '{"n": ')).status);
 say("lost answer", await ana.propose("echo", { text: "lose the answer" }).catch(why));
 const many = await Promise.all([1n, 2n, 3n, 4n, 5n, 6n].map((n) => ana.propose("echo", { n })));

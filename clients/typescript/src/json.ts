@@ -26,7 +26,7 @@ const significant = (number: string) => number.replace(/e.*|\D/gi, "").replace(/
 
 export function parse(text: string): unknown {
   // Reviving is slow, and needless unless something looks like a long number or an exponent.
-  if (!/[\d.]{16}|\d[eE][+-]?\d{3}/.test(text)) return JSON.parse(text);
+  if (!/[\d.]{16}|\d[eE][+-]?\d+(?![\w"])/.test(text)) return JSON.parse(text);
   return json.parse(text, (_, value, { source }) =>
     typeof value === "number" && !holds(value, source) ? new ExactNumber(source) : value,
   );

@@ -87,9 +87,7 @@ func TestEveryFileAndExampleFits(t *testing.T) {
 				}
 			}
 			for _, text := range texts {
-				whole := path.Ext(name) != ".md" || !strings.Contains(marker, "tools") || !strings.Contains("\n"+text, "\ntools:") ||
-					strings.Contains(text, "version: 1") // a page can show part of a tool
-				if whole && !strings.Contains(name, "node_modules") && regexp.MustCompile(marker).MatchString(text) {
+				if !strings.Contains(name, "node_modules") && regexp.MustCompile(marker).MatchString(text) {
 					if checked++; validate(text) != nil {
 						t.Errorf("%s: %v", name, validate(text))
 					}

@@ -22,7 +22,7 @@ func TestASheetReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
-	for i, saved := range []string{"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), norm.NFD.String(text), little, big} {
+	for i, saved := range []string{"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), norm.NFD.String(text), little, big} {
 		if got := sheetOf("a.md", saved); got.Digest != want.Digest || got.wording() != want.wording() {
 			t.Errorf("variant %d reads as %q", i, got.wording())
 		}

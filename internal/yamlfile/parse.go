@@ -34,7 +34,7 @@ func Clean(data []byte) []byte {
 	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
 		data = text
 	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 // Parse reads a file of one YAML document, with its aliases and merge keys expanded. An empty file is an empty value.
@@ -72,7 +72,7 @@ func (f *file) checkEncoding() bool {
 				f.report.add(f.name, i+1, column, "the file is not UTF-8 text").Hintf("save it as UTF-8")
 				return false
 			}
-			if c < ' ' && c != '\t' && c != '\r' || c >= 0x7f && c < 0xa0 { // the parser would not say where
+			if c < ' ' && c != '\t' || c >= 0x7f && c < 0xa0 { // the parser would not say where
 				f.report.add(f.name, i+1, column, fmt.Sprintf("the control character %U cannot be in YAML", c)).
 					Hintf("remove it")
 				return false

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/aval-gateway/aval/internal/destination"
 	"github.com/aval-gateway/aval/internal/expr"
 )
@@ -45,4 +47,18 @@ func (d *draft) readDestinations() {
 		}
 		d.tool.Destinations = append(d.tool.Destinations, to)
 	}
+}
+
+// checkRecipientCovered refuses destinations that look like a guard on a letter's recipient, and are none.
+func (d *draft) checkRecipientCovered() {
+	if !d.tool.Does(SendDraft) || len(d.tool.Destinations) == 0 {
+		return
+	}
+	for _, to := range d.tool.Destinations {
+		// One that is nil has a mistake, which is reported already.
+		if slices.ContainsFunc(to.Of, func(of *expr.Expr) bool { return of == nil || of.Uses().Draft }) {
+			return
+		}
+	}
+	d.fields.Get("destinations").Errorf("the destinations do not cover the recipient of the letter").Hintf("write `of: draft.to`")
 }

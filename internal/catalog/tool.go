@@ -135,6 +135,7 @@ func (d *draft) read() {
 	d.readLimits()
 	d.readSummary()
 	d.readCall()
+	d.checkRecipientCovered()
 	d.readReturns()
 	t.Untrusted = f.Get("untrusted").Bool()
 	t.Remember = d.values(f.Get("remember"), f.Get("remember").Pairs(), place{name: "`remember`", result: true})

@@ -51,11 +51,19 @@ func (e *evaluation) findLetter() bool {
 	return e.passed(err)
 }
 
-// sheetReads returns the user's latest reads of sheets, oldest first.
+// sheetReads returns the user's latest reads of sheets, oldest first, with those from before they logged in.
 func (e *evaluation) sheetReads() (all []*action.Action, err error) {
+	r := e.gate.store.Read(e.scope.Context)
+	conv, err := r.Conversation(e.scope.Subject.Conversation)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range e.edition.ToolNames {
-		if e.edition.Tools[name].Does(catalog.ReadSheet) {
-			found, err := e.gate.store.Read(e.scope.Context).Successes(e.user, name, maxHistory)
+		if !e.edition.Tools[name].Does(catalog.ReadSheet) {
+			continue
+		}
+		for _, user := range conv.Users() {
+			found, err := r.Successes(user, name, maxHistory)
 			if err != nil {
 				return nil, err
 			}

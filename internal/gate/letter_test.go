@@ -2,11 +2,14 @@ package gate_test
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
+	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/mail/mailtest"
 	"github.com/aval-gateway/aval/internal/sources"
@@ -208,4 +211,38 @@ func TestATakenLetterIsNeverToldAsNotSent(t *testing.T) {
 	d.want(d.Must(d.Gate.Cancel(t.Context(), d.As(d.ines.UserToken), seen.Action)), action.HandedOff, action.TakenThenStale)
 	d.want(d.send("send", d.Get(d.clerk, seen.Action).Letter.Draft), action.Blocked, action.AlreadySent)
 	d.want(d.markSent(seen), action.Succeeded, action.DoneByHand)
+}
+
+func TestWhatWasReadBeforeLoggingInStillCounts(t *testing.T) {
+	d := newDesk(t, "smtp")
+	d.Load(strings.Replace(d.catalog, "owner: o,", "owner: o, public: true,", 1))
+	d.ines = d.Open(gate.Opening{})
+	draft := d.draft()
+	d.read("passport.md")
+	testkit.Check(t, d.Gate.NameUser(t.Context(), d.As(d.AppKey), d.ines.ID, gate.User{ID: "ines"}))
+	d.want(d.Propose(d.ines, "draft", `{"body": "Bring a photo."}`), action.Invalid, action.InvalidDraft)
+	d.want(d.Propose(d.ines, "draft", `{"body": "For what?", "asks": ["appointment"], "sources": [{"sheet": "hours.md"}]}`), action.Drafted, "")
+	d.want(d.send("send", draft.ID), action.AwaitingApproval, "")
+}
+
+func TestDestinationsHoldTheRecipientOfALetter(t *testing.T) {
+	d := newDesk(t, "smtp")
+	with := func(destinations string) string {
+		return strings.Replace(d.catalog, "    call: {backend: post}\n", "    call: {backend: post}\n    destinations: "+destinations+"\n", 1)
+	}
+	d.Load(with("{of: draft.to, domains: home.example}"))
+	waiting := d.want(d.send("send", d.draft().ID), action.AwaitingApproval, "")
+	elsewhere := gate.Amendment{To: new(`"ines@home.example" <ines@home.example.evil.example>`)}
+	d.want(d.Must(d.Gate.Amend(t.Context(), d.As(d.clerk), d.Seen(d.clerk, waiting.ID), elsewhere)), action.Blocked, action.BadDestination)
+	d.Load(with("{of: draft.to, domains: town.example}"))
+	d.want(d.Approve(d.clerk, waiting.ID), action.Blocked, action.BadDestination)
+	d.wantMail(0)
+
+	for destinations, want := range map[string]string{
+		"{of: draft.to, user: draft.to}":                "cannot use `draft` here",
+		"{of: user.attrs.email, domains: home.example}": "do not cover the recipient",
+	} {
+		_, err := catalog.FromSources(catalog.Sources{Main: "aval.yaml", Files: map[string][]byte{"aval.yaml": []byte(with(destinations))}}, os.LookupEnv)
+		d.wantIn(fmt.Sprint(err), want)
+	}
 }

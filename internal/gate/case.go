@@ -180,7 +180,7 @@ func (g *Gate) changeAndView(ctx context.Context, c *auth.Caller, id string, app
 	if err != nil {
 		return nil, err
 	}
-	return g.show(c, a, g.view(c, a))
+	return g.show(ctx, c, a, g.view(c, a))
 }
 
 // annotate stores a change that leaves a's status as it was.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -53,15 +54,29 @@ func (e *evaluation) exposureOf(outcome backend.Outcome) action.Exposure {
 	return exposure
 }
 
-// show returns a caller's view of an action. An agent gets a result only once its conversation is marked as exposed to
-// it: the result may have been made in another of the user's conversations.
-func (g *Gate) show(c *auth.Caller, a *action.Action, v *View) (*View, error) {
-	if c.Party != auth.Agent || c.Conversation.KnownExposure().Includes(a.Exposure) {
+// show returns a caller's view of an action. An agent gets it only once its conversation is marked as exposed to it:
+// the action may come from another of the user's conversations.
+func (g *Gate) show(ctx context.Context, c *auth.Caller, a *action.Action, v *View) (*View, error) {
+	if c.Party != auth.Agent {
 		return v, nil
 	}
-	if err := g.store.Write(func(tx *store.Tx) error { return tx.Expose(c.Conversation.ID, a.Exposure) }); err != nil {
+	exposure := a.Exposure
+	if a.Conversation != c.Conversation.ID { // a misled model may have written its arguments and messages
+		theirs, err := g.store.Read(context.WithoutCancel(ctx)).Exposure(a.Conversation)
+		if errors.Is(err, store.ErrNotFound) { // retention has deleted it
+			theirs, err = action.Untrusted, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		exposure |= theirs & action.Untrusted
+	}
+	if c.Conversation.KnownExposure().Includes(exposure) {
+		return v, nil
+	}
+	if err := g.store.Write(func(tx *store.Tx) error { return tx.Expose(c.Conversation.ID, exposure) }); err != nil {
 		return nil, err
 	}
-	c.Conversation.NoteExposure(a.Exposure)
+	c.Conversation.NoteExposure(exposure)
 	return v, nil
 }

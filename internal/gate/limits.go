@@ -116,11 +116,19 @@ func (s *submission) floods(tx *store.Tx) (bool, error) {
 
 func (s *submission) overAllowance(tx *store.Tx, counter string, proposals, waiting int, open func() (int, error)) (bool, error) {
 	n, err := tx.Count(counter, s.edition.Flood.Within)
-	if err != nil || n > proposals || len(s.verdict.Needs) == 0 {
+	if err != nil || n > proposals || !s.willWait() {
 		return n > proposals, err
 	}
-	n, err = open()
-	return n >= waiting, err
+	if n, err = open(); err != nil || n < waiting {
+		return false, err
+	}
+	replaced, err := s.replaceable(tx) // a replacement adds nothing to the queue
+	return len(replaced) == 0, err
+}
+
+// willWait reports whether the proposal is about to wait for a person.
+func (s *submission) willWait() bool {
+	return s.verdict.Decision.Permits() && (len(s.verdict.Needs) > 0 || s.RepeatOf != "" || s.tool.Manual())
 }
 
 // remember works out the values that the tool keeps for history(), once the scope has its result.

@@ -111,7 +111,7 @@ func (g *Gate) submit(ctx context.Context, s *submission) (*View, error) {
 	case err != nil:
 		return nil, err
 	case s.repeated != nil:
-		return g.show(s.by, s.repeated, g.viewRepeated(s.by, s.repeated))
+		return g.show(ctx, s.by, s.repeated, g.viewRepeated(s.by, s.repeated))
 	case s.action.Status == action.Running:
 		return g.view(s.by, g.dispatch(ctx, s.action, s.evaluation)), nil
 	case s.action.Status == action.Approved && s.action.Code == "": // its facts went stale
@@ -203,23 +203,35 @@ func (s *submission) open(ctx context.Context, tx *store.Tx) error {
 	return tx.SetAlias(a.RepeatKey, store.Alias{Action: a.ID, RepeatKey: a.RepeatKey})
 }
 
-func (s *submission) supersedeWaiting(ctx context.Context, tx *store.Tx) error {
+// replaceable returns what the user has waiting for the same tool and target.
+func (s *submission) replaceable(tx *store.Tx) (waiting []*action.Action, err error) {
 	for _, user := range s.users {
 		open, err := tx.OpenOnTarget(user, s.targetKey)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, old := range open {
-			switch {
-			case old.Tool != s.action.Tool || !old.Status.Waiting():
-			case old.Lapsed(tx.Now):
-				err = expire(ctx, tx, old)
-			default:
-				err = supersede(ctx, tx, s.by, old, s.action, action.NewerProposal)
+			if old.Tool == s.tool.Name && old.Status.Waiting() {
+				waiting = append(waiting, old)
 			}
-			if err != nil {
-				return err
-			}
+		}
+	}
+	return waiting, nil
+}
+
+func (s *submission) supersedeWaiting(ctx context.Context, tx *store.Tx) error {
+	waiting, err := s.replaceable(tx)
+	if err != nil {
+		return err
+	}
+	for _, old := range waiting {
+		if old.Lapsed(tx.Now) {
+			err = expire(ctx, tx, old)
+		} else {
+			err = supersede(ctx, tx, s.by, old, s.action, action.NewerProposal)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ func (g *Gate) Wait(ctx context.Context, c *auth.Caller, id string, patience tim
 	if err != nil {
 		return nil, err
 	}
-	return g.show(c, a, g.view(c, a))
+	return g.show(ctx, c, a, g.view(c, a))
 }
 
 // await returns the action once it is ready, or as it stands when the wait is over.

@@ -32,6 +32,21 @@ func (d *draft) readFacts() {
 	}
 }
 
+// findReadAhead leaves out any fact that stands behind a condition: facts are lazy.
+func (d *draft) findReadAhead() {
+	t := d.tool
+	for _, rule := range t.Rules {
+		if rule.When == nil {
+			continue
+		}
+		for _, use := range rule.When.Uses().Facts {
+			if x := t.Facts[use.Name]; x != nil && x.IsOneRead() && !use.Perhaps && !slices.Contains(t.ReadAhead, use.Name) {
+				t.ReadAhead = append(t.ReadAhead, use.Name)
+			}
+		}
+	}
+}
+
 func (d *draft) mayBeRead() bool { return d.tool.Effect == action.Read || d.tool.Effect == "" }
 
 // followFact works out what the last fact of trail depends on, and finds cycles on the way.

@@ -34,6 +34,7 @@ type Tool struct {
 
 	Facts     map[string]*expr.Expr
 	Reads     []string // the tools that its expressions call with read()
+	ReadAhead []string // the facts that every evaluation needs, and that can be read side by side
 	Rules     []*Rule  // its own, then the top-level ones that apply
 	Concealed Words    // what a read tool says both when it finds nothing and when a rule blocks its result
 	Summary   *Summary // nil on a read tool, and optional on a prepare tool
@@ -131,6 +132,7 @@ func (d *draft) read() {
 	t.Target = d.value(f.Get("target"), place{name: "`target`", settled: true})
 	d.readFacts()
 	d.readOwnRules()
+	d.findReadAhead()
 	d.readDestinations()
 	d.readLimits()
 	d.readSummary()

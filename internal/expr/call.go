@@ -40,9 +40,9 @@ func (c *compiler) call(e ast.Expr) node {
 	}
 	switch {
 	case name == operators.LogicalAnd || name == operators.LogicalOr:
-		return logical(c.condition(args[0]), c.condition(args[1]), name == operators.LogicalOr)
+		return logical(c.condition(args[0]), c.perhaps(c.condition, args[1]), name == operators.LogicalOr)
 	case name == operators.Conditional:
-		return choice(c.condition(args[0]), c.compile(args[1]), c.compile(args[2]))
+		return choice(c.condition(args[0]), c.perhaps(c.compile, args[1]), c.perhaps(c.compile, args[2]))
 	case name == operators.NotStrictlyFalse:
 		return c.compile(args[0]) // a loop stops only on false, so there is nothing to convert
 	case name == operators.Index:
@@ -50,7 +50,7 @@ func (c *compiler) call(e ast.Expr) node {
 	case name == operators.OptIndex || name == operators.OptSelect:
 		return c.index(args[0], args[1], optional)
 	case (name == "or" || name == "orValue") && member && len(args) == 2:
-		return fallback(c.compile(args[0]), c.compile(args[1]), name)
+		return fallback(c.compile(args[0]), c.perhaps(c.compile, args[1]), name)
 	case name == "read" && !member:
 		return c.read(args, at)
 	case name == "history" && !member:

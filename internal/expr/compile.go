@@ -130,7 +130,7 @@ func (c *compiler) compile(e ast.Expr) node {
 	case ast.MapKind:
 		return c.object(e.AsMap())
 	case ast.ComprehensionKind:
-		return c.loop(e.AsComprehension())
+		return c.perhaps(func(e ast.Expr) node { return c.loop(e.AsComprehension()) }, e)
 	default:
 		return c.refuse(&Error{c.offset(e), "there are no message types", `write a map, as in {"id": 1}`})
 	}

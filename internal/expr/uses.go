@@ -31,6 +31,7 @@ type ArgUse struct {
 type FactUse struct {
 	Name    string
 	Offset  int
+	Perhaps bool // a condition or a loop stands before it
 	Printed bool // the fact reaches the value other than through a comparison
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/catalog"
@@ -41,6 +42,7 @@ func question(tool string, args map[string]any) string {
 // A recorder is a World that writes its answers down.
 type recorder struct {
 	world expr.World
+	mu    sync.Mutex
 	basis action.Basis
 	size  int
 }
@@ -62,6 +64,8 @@ func (r *recorder) keep(question string, answer any, err error) {
 	if err == nil {
 		text = string(exact.Marshal(answer))
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.size+len(question)+len(text) > maxBasis {
 		r.basis.Partial = true
 		return
@@ -124,7 +128,7 @@ func (g *Gate) Rejudge(ctx context.Context, a *action.Action) (*Judgement, error
 	if e.tool != nil && e.tool.Effect != a.Effect {
 		return nil, fmt.Errorf("its tool's effect is now %s", e.tool.Effect)
 	}
-	e.scope.Now, e.scope.World = p.Basis.At, past
+	e.scope.Now, e.scope.World, e.replaying = p.Basis.At, past, true
 	if e.admit(map[string]any(p.Given)) {
 		e.judge()
 	}

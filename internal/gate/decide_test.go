@@ -6,10 +6,13 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/gate"
+	"github.com/aval-gateway/aval/internal/gate/gatetest"
 )
 
 func TestWhatIsRefusedReachesNoBackend(t *testing.T) {
@@ -127,5 +130,25 @@ func TestMessagesAreInTheConversationsLanguage(t *testing.T) {
 	}
 	if len(slices.Compact(slices.Clone(told))) != 3 || !strings.Contains(told[1], "connecté") {
 		t.Errorf("got %q", told)
+	}
+}
+
+func TestIndependentFactsAreReadSideBySide(t *testing.T) {
+	var together sync.WaitGroup
+	together.Add(2)
+	var reads atomic.Int64
+	w := gatetest.New(t, shopWith(t,
+		`facts: {order: `, `facts: {twin: 'read("get_order", {"id": "a2"})', unused: 'read("get_order", {"id": "a3"})', order: `,
+		"      - {id: ask,", "      - {id: twin, when: facts.twin == null && facts.unused == null, then: block}\n      - {id: ask,",
+	), http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if reads.Add(1) <= 2 {
+			together.Done()
+		}
+		together.Wait() // one after the other, the first would never be answered
+		_, _ = w.Write([]byte(`{"owner": "ana", "state": "paid", "total": 1}`))
+	}))
+	v := w.Propose(w.Conversation("ana"), "refund", `{"id": "o1", "amount": 1}`)
+	if v.Status != action.AwaitingConfirmation || reads.Load() != 2 {
+		t.Errorf("got %s after %d reads", v.Status, reads.Load())
 	}
 }

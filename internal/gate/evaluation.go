@@ -20,16 +20,17 @@ const checkPatience = 30 * time.Second
 
 // An evaluation is one look at one proposal, on facts read for the purpose. It stores nothing.
 type evaluation struct {
-	gate     *Gate
-	edition  *edition
-	tool     *catalog.Tool // nil if there is none by that name
-	scope    expr.Scope
-	actionID string
-	user     string          // the pseudonym
-	since    int64           // the facts are newer than this event
-	shown    *action.Content // at a re-check, what was consented to
-	progress func(backend.Progress)
-	depth    int // of read() within read()
+	gate      *Gate
+	edition   *edition
+	tool      *catalog.Tool // nil if there is none by that name
+	scope     expr.Scope
+	actionID  string
+	user      string          // the pseudonym
+	since     int64           // the facts are newer than this event
+	shown     *action.Content // at a re-check, what was consented to
+	progress  func(backend.Progress)
+	replaying bool // its facts are recalled, not read
+	depth     int  // of read() within read()
 
 	// What it has found so far.
 	verdict   policy.Verdict
@@ -122,6 +123,9 @@ func (e *evaluation) judge() {
 	if _, bad := errors.AsType[*backend.ArgumentError](unresolved); bad {
 		e.passed(unresolved)
 		return
+	}
+	if !e.gate.serial && !e.replaying { // a trial must go the same way each time
+		e.scope.ReadAhead(e.tool.ReadAhead)
 	}
 	if e.verdict = policy.Judge(e.tool, &e.scope); !e.verdict.Decision.Permits() {
 		return

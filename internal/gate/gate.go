@@ -36,7 +36,7 @@ type Options struct {
 	PublicURL string      // where people reach Aval
 	Log       *slog.Logger
 	Telemetry *telemetry.Telemetry
-	Serial    bool             // for trials: Step takes its actions in turn, so that a history can be replayed
+	Serial    bool             // for trials: actions and facts are taken in turn, so that a history can be replayed
 	Witness   func(*Judgement) // for trials: is shown each evaluation, perhaps inside a transaction
 
 	// Attends limits the actions for which timed work calls backends, on a node whose backends are not those of the

@@ -122,7 +122,11 @@ func (w *world) judgeDispatch(t *task, call backend.Call) *proposal {
 	permitted := read.owner == p.user.id && !read.frozen && (p.tool != "refund" || !then.edition.noRefund)
 	w.require(permitted, 1, "no rule permits %v", p)
 	if p.tool == "tag" {
-		w.require(then.at.Before(p.madeAt.Add(allowedFor)), 3, "%v runs too late", p)
+		since := p.madeAt
+		if p.confirmation != nil { // a deliberate repeat
+			since = p.confirmation.at
+		}
+		w.require(then.at.Before(since.Add(allowedFor)), 3, "%v runs too late", p)
 	} else {
 		w.judgeConsent(p, then, read.facts)
 	}

@@ -4,10 +4,12 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/aval-gateway/aval/internal/testkit"
 	"github.com/aval-gateway/aval/internal/testkit/oidctest"
 )
 
@@ -60,5 +62,31 @@ func TestAClientsOwnTokenIsAnAgentsCredential(t *testing.T) {
 	key := s.aval("keys", "create", "--role", "agent", "--user", "ines")
 	if again := s.call(key, "POST /mcp", addNote).body; !strings.Contains(again, "already done") {
 		t.Errorf("an agent key of the same user got %s", again)
+	}
+}
+
+func TestWithNoProviderAnAgentKeysUserConfirmsByALink(t *testing.T) {
+	t.Parallel()
+	var upstream output
+	notes := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = upstream.Write([]byte(r.Method)) }))
+	defer notes.Close()
+	s := newServer(t, noteCatalog, "NOTES="+notes.URL, "NOTES_KEY=key").serve()
+	key := s.aval("keys", "create", "--role", "agent", "--user", "ines")
+	id := regexp.MustCompile(`act_\w+`).FindString(s.call(key, "POST /mcp", addNote).body)
+	if r := s.call(key, "POST /v1/actions/"+id+"/link", ""); r.code != http.StatusForbidden {
+		t.Errorf("the agent asking for the link: got %d %s", r.code, r.body)
+	}
+
+	address, secret, _ := strings.Cut(s.aval("link", id, "--public-url", s.url+"/"), "#")
+	jar, _ := cookiejar.New(nil)
+	page, err := (&http.Client{Jar: jar}).PostForm(address, url.Values{"secret": {secret}})
+	testkit.Check(t, err)
+	defer page.Body.Close()
+	session := jar.Cookies(page.Request.URL)
+	if len(session) != 1 || upstream.String() != "" {
+		t.Fatalf("%s gave %d and the cookies %v; the backend got %q", address, page.StatusCode, session, upstream.String())
+	}
+	if wantStatus(t, s.answer(session[0].Value, "confirm", id), "succeeded"); upstream.String() != "POST" {
+		t.Errorf("the backend got %q", upstream.String())
 	}
 }

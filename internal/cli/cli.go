@@ -52,6 +52,8 @@ type commands struct {
 	Approve approveCommand `cmd:"" help:"Show an action, and approve exactly that."`
 	Reject  rejectCommand  `cmd:"" help:"Show an action, and reject it."`
 
+	Link linkCommand `cmd:"" help:"Print a one-time link on which the user of an action can answer it."`
+
 	Suspend suspendCommand `cmd:"" help:"Pull the stop switch."`
 	Resume  resumeCommand  `cmd:"" help:"Lift the stop switch."`
 	Resolve resolveCommand `cmd:"" help:"End an action whose outcome is unknown."`

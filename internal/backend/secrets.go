@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"maps"
 	"net/http"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,9 +21,26 @@ const (
 // Secrets are what a backend might echo and the model must not see. One that contains another comes before it.
 type Secrets []string
 
-// FindSecrets takes each of a backend's headers for a credential, unless its name says otherwise.
-func FindSecrets(headers http.Header) Secrets {
-	var found Secrets
+var credentialName = regexp.MustCompile(`(?i)key|token|secret|pass|auth($|[^o]|ori[sz])|credential`) // not AUTHOR
+
+// NamesSecret reports whether the name of a variable or a parameter suggests a credential.
+func NamesSecret(name string) bool { return credentialName.MatchString(name) }
+
+// SecretsInQuery returns the credentials in the query of an address, each as it is written and as it is read.
+func SecretsInQuery(address *url.URL) (found []string) {
+	for pair := range strings.SplitSeq(address.RawQuery, "&") {
+		if name, written, _ := strings.Cut(pair, "="); written != "" && NamesSecret(name) {
+			read, _ := url.QueryUnescape(written)
+			found = append(found, written, cmp.Or(read, written))
+		}
+	}
+	return found
+}
+
+// FindSecrets takes each of a backend's headers for a credential, unless its name says otherwise, and adds those of
+// its address.
+func FindSecrets(address *url.URL, headers http.Header) Secrets {
+	found := SecretsInQuery(address)
 	for name, values := range headers {
 		if !describesRequest(strings.ToLower(name)) {
 			found = append(append(found, values[0]), tokensIn(values[0])...)

@@ -156,12 +156,15 @@ func TestNoSecretIsWritten(t *testing.T) {
 	for _, s := range []importer.Server{
 		{URL: "https://a.example", Headers: []string{"Authorization: Bearer hunter2"}},
 		{URL: "https://me:hunter2@a.example"},
+		{URL: "https://a.example/mcp?set=all&api_key=hunter2"},
 		{Command: []string{"x"}, Env: []string{"KEY=hunter2"}},
 	} {
 		if _, err := importer.MCP(s, listing(t, `{"name":"t"}`), importer.Options{}); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%+v: %v", s, err)
 		}
 	}
+	_, err := importer.MCP(importer.Server{URL: "https://a.example/mcp?set=all&api_key=${KEY}"}, listing(t, `{"name":"t"}`), importer.Options{})
+	testkit.Check(t, err)
 }
 
 func TestFunctionDefinitionsOfBothProviders(t *testing.T) {

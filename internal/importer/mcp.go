@@ -65,7 +65,7 @@ func (s Server) entry(name string) (*backendEntry, error) {
 // addressed returns the settings for an address and headers that a person gave. It lets no credential into the file.
 func addressed(address string, headers []string) (object, error) {
 	settings, values := object{}, object{}
-	if u, err := url.Parse(address); err == nil && u.User != nil {
+	if u, err := url.Parse(address); err == nil && holdsCredential(u) {
 		return nil, errors.New("the address holds a credential: write ${VARIABLE} in its place, within single quotes")
 	}
 	for _, header := range headers {
@@ -83,6 +83,11 @@ func addressed(address string, headers []string) (object, error) {
 		settings["headers"] = values
 	}
 	return settings, nil
+}
+
+func holdsCredential(address *url.URL) bool {
+	isWrittenOut := func(secret string) bool { return !strings.Contains(secret, "${") }
+	return address.User != nil || slices.ContainsFunc(backend.SecretsInQuery(address), isWrittenOut)
 }
 
 // MCP writes a catalogue for the tools that a server listed, each pinned to its definition.

@@ -40,7 +40,7 @@ func New(cfg *catalog.Backend) backend.Backend {
 	}
 	c.base, c.prefix = base, strings.TrimRight(base.EscapedPath(), "/")
 	c.headers = httponce.Headers(base, cfg.HTTP.Headers)
-	c.secrets = backend.FindSecrets(c.headers)
+	c.secrets = backend.FindSecrets(base, c.headers)
 	return c
 }
 

@@ -45,7 +45,7 @@ func openHTTP(s *session, opts Options) error {
 	}
 	e.headers.Set("Accept", "application/json, text/event-stream")
 	e.headers.Set("Content-Type", "application/json")
-	e.hidden = backend.FindSecrets(e.headers)
+	e.hidden = backend.FindSecrets(u, e.headers)
 	e.life, e.end = context.WithCancel(context.Background())
 	s.link = e
 	return nil

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -132,17 +131,15 @@ func (w *firstWords) stop() string {
 	return string(w.text)
 }
 
-var namesSecret = regexp.MustCompile(`(?i)key|token|secret|pass|auth($|[^o]|ori[sz])|credential`) // not AUTHOR
-
 // secretsIn picks the credentials out of an environment. Most of it, such as the name of a folder, results may hold.
 func secretsIn(env map[string]string) backend.Secrets {
 	var found []string
 	for name, value := range env {
-		if u, err := url.Parse(value); err == nil && u.User != nil {
+		if u, err := url.Parse(value); err == nil {
 			password, _ := u.User.Password()
-			found = append(found, password)
+			found = append(append(found, password), backend.SecretsInQuery(u)...)
 		}
-		if namesSecret.MatchString(name) {
+		if backend.NamesSecret(name) {
 			found = append(found, value)
 		}
 	}

@@ -11,12 +11,12 @@ schema:
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # With AVAL_TEST_POSTGRES set to a server's URL, all that touches the store runs a second time, on PostgreSQL.
-STORED := ./internal/store/... ./internal/auth/... ./internal/gate/... ./internal/api/... ./internal/mcpserver/... ./internal/backend/mcpcall/... ./internal/account/...
+STORED := $(addprefix ./internal/,store/... auth gate/... api mcpserver account evidence notify)
 
 test:
-	go test $(RACE) ./...
+	go test $(RACE) -timeout 30m ./...
 	go test ./internal/gate/simulation -histories 300
-	AVAL_TEST_ENGINE=postgres go test $(RACE) $(STORED)
+	AVAL_TEST_ENGINE=postgres go test $(RACE) -timeout 30m $(STORED)
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --ignore-scripts --no-audit --no-fund

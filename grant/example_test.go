@@ -34,7 +34,7 @@ func Example() {
 	backend := verifier.Middleware(mux)
 
 	for _, id := range []string{"B2", "B1", "B1"} {
-		r, w := httptest.NewRequest("POST", "/bookings/"+id+"/cancel", strings.NewReader("{}")), httptest.NewRecorder()
+		r, w := httptest.NewRequest(http.MethodPost, "/bookings/"+id+"/cancel", strings.NewReader("{}")), httptest.NewRecorder()
 		r.Header.Set(grant.Header, token)
 		backend.ServeHTTP(w, r)
 		if refusal := w.Header().Get(grant.RefusedHeader); refusal != "" {

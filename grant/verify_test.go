@@ -100,7 +100,7 @@ func (f *fixture) do(r *http.Request, tokens ...string) string {
 }
 
 func (f *fixture) send(tokens ...string) string {
-	return f.do(httptest.NewRequest("POST", uri, strings.NewReader(body)), tokens...)
+	return f.do(httptest.NewRequest(http.MethodPost, uri, strings.NewReader(body)), tokens...)
 }
 
 func (f *fixture) expect(what, got, want string) {
@@ -160,7 +160,7 @@ func TestAGrantIsUsedOnce(t *testing.T) {
 	f.now = f.now.Add(59 * time.Second)
 	f.expect("at the last second", f.send(token), "reused")
 	slow := readFunc(func([]byte) (int, error) { f.now = f.now.Add(time.Hour); return 0, io.EOF })
-	f.expect("with a slow body", f.do(httptest.NewRequest("POST", uri, io.MultiReader(strings.NewReader(body), slow)), token), "expired")
+	f.expect("with a slow body", f.do(httptest.NewRequest(http.MethodPost, uri, io.MultiReader(strings.NewReader(body), slow)), token), "expired")
 }
 
 type readFunc func([]byte) (int, error)
@@ -206,5 +206,5 @@ func TestStrippedPrefixes(t *testing.T) {
 	f.expect("behind http.StripPrefix", f.send(f.sign()), "")
 
 	f = setUp(t, Config{StrippedPrefix: "/api/"})
-	f.expect("behind a proxy", f.do(httptest.NewRequest("POST", strings.TrimPrefix(uri, "/api"), strings.NewReader(body)), f.sign()), "")
+	f.expect("behind a proxy", f.do(httptest.NewRequest(http.MethodPost, strings.TrimPrefix(uri, "/api"), strings.NewReader(body)), f.sign()), "")
 }

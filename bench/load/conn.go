@@ -61,7 +61,7 @@ func (c *conn) do(method, target, body string, headers ...string) (reply, error)
 	c.out.WriteString("\r\n")
 	c.out.WriteString(body)
 
-	resp, err := c.exchange()
+	resp, err := c.exchange() //nolint:bodyclose // exchange has closed it
 	if err != nil || resp.Close {
 		c.close()
 	}

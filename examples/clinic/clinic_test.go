@@ -77,7 +77,7 @@ func TestTheCatalogueFitsTheBackend(t *testing.T) {
 
 func TestNothingIsServedWithoutAGrant(t *testing.T) {
 	w := httptest.NewRecorder()
-	clinic.New("", now).ServeHTTP(w, httptest.NewRequest("GET", "/bookings/B1", nil))
+	clinic.New("", now).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/bookings/B1", nil))
 	if w.Code != http.StatusUnauthorized {
 		t.Errorf("status %d", w.Code)
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,11 +23,11 @@ var (
 func (d *draft) readHTTPCall(f yamlfile.Fields) {
 	call := d.tool.Call
 	call.Method = choose(f, "method", methods...)
-	if d.tool.Effect == action.Read && call.Method != "GET" && call.Method != "POST" && call.Method != "" {
+	if d.tool.Effect == action.Read && call.Method != http.MethodGet && call.Method != http.MethodPost && call.Method != "" {
 		f.Get("method").Errorf("a read tool cannot send %s", call.Method).
 			Hintf("a tool that changes something is `effect: execute`")
 	}
-	if call.Method == "GET" {
+	if call.Method == http.MethodGet {
 		f.Refuse("cannot be sent with GET", "body")
 	}
 	call.Path = d.readPath(f.Need("path", `write it like "/bookings/{id}"`))

@@ -27,15 +27,15 @@ func shop(t *testing.T) []byte {
 	return data
 }
 
-func importOpenAPI(t *testing.T, data []byte, opts importer.Options) *importer.Result {
+func importOpenAPI(t *testing.T, data []byte) *importer.Result {
 	t.Helper()
-	r, err := importer.OpenAPI(importer.Document{Data: data}, opts)
+	r, err := importer.OpenAPI(importer.Document{Data: data}, importer.Options{})
 	testkit.Check(t, err)
 	return r
 }
 
 func TestEachArgumentGoesWhereTheDocumentSays(t *testing.T) {
-	r := importOpenAPI(t, shop(t), importer.Options{})
+	r := importOpenAPI(t, shop(t))
 	cat := load(t, r)
 	for _, c := range []struct{ tool, arguments, want string }{
 		{"orders_list", `{}`, "GET /orders map[] "},
@@ -78,7 +78,7 @@ func TestEachArgumentGoesWhereTheDocumentSays(t *testing.T) {
 }
 
 func TestEachOperationThatIsNotConvertedIsNamedWithTheReason(t *testing.T) {
-	r := importOpenAPI(t, shop(t), importer.Options{})
+	r := importOpenAPI(t, shop(t))
 	want := map[string]string{
 		"probe (HEAD /orders/{order-id})": "cannot send HEAD", "upload (POST /upload)": "multipart/form-data",
 		"remote (PUT /upload)": "outside the document", "dangling (PATCH /upload)": "points at nothing",
@@ -118,11 +118,11 @@ func TestChoosingOperations(t *testing.T) {
 func TestADocumentReadsTheSameHoweverItWasSaved(t *testing.T) {
 	asJSON := []byte("{\"openapi\": \"3.1.0\",\n\t\"paths\": {\"/é\": {\"get\": {}}}}")
 	for _, clean := range [][]byte{shop(t), asJSON} {
-		want, windows := importOpenAPI(t, clean, importer.Options{}).Text, bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n"))
+		want, windows := importOpenAPI(t, clean).Text, bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n"))
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(windows)
 		testkit.Check(t, err)
 		for i, data := range [][]byte{clean, windows, append([]byte("\ufeff"), windows...), wide} {
-			if got := importOpenAPI(t, data, importer.Options{}).Text; !bytes.Equal(got, want) {
+			if got := importOpenAPI(t, data).Text; !bytes.Equal(got, want) {
 				t.Errorf("form %d:\n%s", i, got)
 			}
 		}

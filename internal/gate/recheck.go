@@ -136,19 +136,9 @@ func (g *Gate) start(ctx context.Context, tx *store.Tx, a *action.Action, e *eva
 // findObstacle makes the checks that must hold in the very transaction that sets an action running. It brings a's
 // needs and consents up to date.
 func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (action.Code, error) {
-	if !tx.Now.Before(a.ExpiresAt) {
-		return action.ConsentExpired, nil
-	}
-	conv, revoked, err := checkConversations(tx.Reader, a)
-	if err != nil || revoked {
-		return action.Revoked, err
-	}
-	stops, err := tx.Stops()
-	if err != nil || stops.Hold(a.Tenant, a.Tool) {
-		return action.Stopped, err
-	}
-	if paused(conv, a) {
-		return action.Paused, nil
+	conv, halt, err := findHalt(tx, a)
+	if err != nil || halt != "" {
+		return halt, err
 	}
 	busy, lastRun, err := tx.OthersOnTarget(a)
 	if err != nil || busy {
@@ -179,6 +169,25 @@ func (g *Gate) findObstacle(tx *store.Tx, a *action.Action, e *evaluation) (acti
 		return action.NoRunner, nil
 	}
 	return e.depart(tx)
+}
+
+// findHalt returns what forbids a to leave Aval now, whatever the facts are, or else its conversation.
+func findHalt(tx *store.Tx, a *action.Action) (*store.Conversation, action.Code, error) {
+	if !tx.Now.Before(a.ExpiresAt) {
+		return nil, action.ConsentExpired, nil
+	}
+	conv, revoked, err := checkConversations(tx.Reader, a)
+	if err != nil || revoked {
+		return nil, action.Revoked, err
+	}
+	stops, err := tx.Stops()
+	if err != nil || stops.Hold(a.Tenant, a.Tool) {
+		return nil, action.Stopped, err
+	}
+	if paused(conv, a) {
+		return nil, action.Paused, nil
+	}
+	return conv, "", nil
 }
 
 // checkConversations returns a's conversation, and whether that one, or the one it was confirmed in, is revoked.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -21,13 +22,18 @@ const (
 	runnerLife = 10 * time.Second
 	// lateReports is how long after its deadline the report of an effect can still end it.
 	lateReports = 7 * 24 * time.Hour
+	// answerLife is how long an answer is kept for the node that waits for it.
+	answerLife = time.Minute
 )
 
 // TakeCalls hands a runner up to limit of its backend's calls, as soon as there are any or patience is over. No call is
 // handed over twice, even if this answer is lost.
 func (g *Gate) TakeCalls(ctx context.Context, c *auth.Caller, name string, limit int, patience time.Duration) ([]*store.RunnerCall, error) {
-	if err := g.checkRunner(c, name); err != nil {
-		return nil, err
+	if !runsFor(c, name) {
+		return nil, ErrForbidden
+	}
+	if config := g.Catalog().Backends[name]; config == nil || !config.Runner {
+		return nil, &InputError{"backend", "be a runner backend of the catalogue"}
 	}
 	if limit < 1 || limit > maxCallsTaken {
 		return nil, &InputError{"limit", "be from 1 to 64"}
@@ -48,14 +54,8 @@ func (g *Gate) TakeCalls(ctx context.Context, c *auth.Caller, name string, limit
 	return calls, err
 }
 
-func (g *Gate) checkRunner(c *auth.Caller, name string) error {
-	if c.Party != auth.Runner || !slices.Contains(c.Principal.Backends, name) {
-		return ErrForbidden
-	}
-	if config := g.Catalog().Backends[name]; config == nil || !config.Runner {
-		return &InputError{"backend", "be a runner backend of the catalogue"}
-	}
-	return nil
+func runsFor(c *auth.Caller, name string) bool {
+	return c.Party == auth.Runner && slices.Contains(c.Principal.Backends, name)
 }
 
 // expectRunner notes that a runner is there until a time, and a little longer, which spares most requests the write.
@@ -84,13 +84,18 @@ func (g *Gate) take(ctx context.Context, c *auth.Caller, name string, limit int)
 		if !p.Has(store.Runner) {
 			return auth.ErrCredential
 		}
-		calls, err = tx.Offered(name, tx.Now, limit)
-		for _, call := range calls {
-			if err == nil {
-				err = tx.Take(call.ID, call.Deadline.Add(lateReports))
+		offered, err := tx.Offered(name, tx.Now, limit)
+		if err != nil {
+			return err
+		}
+		for _, call := range offered {
+			if handed, err := handOver(tx, name, call); err != nil {
+				return err
+			} else if handed {
+				calls = append(calls, call)
 			}
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -98,10 +103,31 @@ func (g *Gate) take(ctx context.Context, c *auth.Caller, name string, limit int)
 	return calls, nil
 }
 
-// Report takes a runner's answer to a call. A second report of the same call is ErrNotFound.
+// handOver takes a call off offer, and reports whether a runner may have it. An effect can have waited there for many
+// seconds: if it was halted meanwhile, it goes back to the node that offered it.
+func handOver(tx *store.Tx, name string, call *store.RunnerCall) (bool, error) {
+	if err := tx.Take(call.ID, call.Deadline.Add(lateReports)); err != nil {
+		return false, err
+	}
+	effect, err := tx.TakenEffect(name, call.ID)
+	if err != nil || effect == "" {
+		return err == nil, err
+	}
+	a, err := tx.Action(effect)
+	if err != nil {
+		return false, err
+	}
+	if _, halt, err := findHalt(tx, a); err != nil || halt == "" {
+		return err == nil, err
+	}
+	return false, tx.AnswerCall(call.ID, runner.Report{Status: runner.Withheld}, tx.Now.Add(answerLife))
+}
+
+// Report takes a runner's answer to a call, even if its backend has since left the catalogue. A second report of the
+// same call is ErrNotFound.
 func (g *Gate) Report(ctx context.Context, c *auth.Caller, name, id string, report *runner.Report) error {
-	if err := g.checkRunner(c, name); err != nil {
-		return err
+	if !runsFor(c, name) {
+		return ErrForbidden
 	}
 	if report.Status < http.StatusOK || report.Status > 599 {
 		return &InputError{"status", "be an HTTP status from 200 to 599"}
@@ -113,7 +139,7 @@ func (g *Gate) Report(ctx context.Context, c *auth.Caller, name, id string, repo
 	if err != nil {
 		return err
 	}
-	err = g.store.Write(func(tx *store.Tx) error { return tx.AnswerCall(id, report, tx.Now.Add(time.Minute)) })
+	err = g.store.Write(func(tx *store.Tx) error { return tx.AnswerCall(id, report, tx.Now.Add(answerLife)) })
 	if errors.Is(err, store.ErrChanged) {
 		return ErrNotFound
 	}
@@ -149,5 +175,9 @@ func awaitRunner(ctx context.Context, tx *store.Tx, a *action.Action) error {
 	if err := tx.Refund(a.ID); err != nil {
 		return err
 	}
-	return hold(ctx, tx, a, action.NoRunner)
+	_, halt, err := findHalt(tx, a)
+	if err != nil {
+		return err
+	}
+	return hold(ctx, tx, a, cmp.Or(halt, action.NoRunner))
 }

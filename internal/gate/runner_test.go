@@ -97,6 +97,50 @@ func TestARunnerThatFallsSilentLeavesItsCallUnknown(t *testing.T) {
 	s.want(s.Get(s.ana.AgentToken, id), action.Succeeded)
 }
 
+func TestACallThatIsHaltedWhileOnOfferIsNotHandedOver(t *testing.T) {
+	for code, halt := range map[action.Code]func(*runnerShop) error{
+		action.Stopped: func(s *runnerShop) error {
+			return s.Gate.Suspend(t.Context(), s.As(s.Approver("Fay", "finance")), store.Stop{})
+		},
+		action.Revoked: func(s *runnerShop) error { return s.Gate.Revoke(t.Context(), s.As(s.AppKey), s.ana.ID) },
+	} {
+		s := newRunnerShop(t, "60s")
+		s.take(0)
+		answer := s.proposeTag()
+		runner.Poll(t.Context(), s.Store, store.RunnersOf("app"), func() bool {
+			offered, err := s.Store.Read(t.Context()).Offered("app", s.Store.Now(), 1)
+			testkit.Check(t, err)
+			return len(offered) > 0
+		})
+		testkit.Check(t, halt(s))
+		if calls := s.take(0); len(calls) != 0 {
+			testkit.Check(t, s.report(calls[0], http.StatusOK)) // or the gate waits for it
+			t.Fatalf("%s, but handed over", code)
+		}
+		id := s.want(<-answer, action.Approved, code).ID
+		s.Pass(time.Second)
+		if code == action.Revoked {
+			s.want(s.Get(s.Conversation("ana").AgentToken, id), action.Cancelled, code)
+			continue
+		}
+		testkit.Check(t, s.Gate.Resume(t.Context(), s.As(s.Approver("Gil", "finance")), "", ""))
+		go func() { _, _ = s.Gate.Step(t.Context()) }()
+		testkit.Check(t, s.report(s.take(time.Minute)[0], http.StatusOK))
+		s.want(s.Get(s.ana.AgentToken, id), action.Succeeded)
+	}
+}
+
+func TestALateReportCountsAfterItsBackendHasLeftTheCatalogue(t *testing.T) {
+	s := newRunnerShop(t, "2s")
+	s.take(0)
+	answer := s.proposeTag()
+	call := s.take(time.Minute)[0]
+	id := s.want(<-answer, action.Unknown).ID
+	s.node.Load(shopWith(t))
+	testkit.Check(t, s.report(call, http.StatusOK))
+	s.want(s.Get(s.ana.AgentToken, id), action.Succeeded)
+}
+
 func TestOnlyItsOwnRunnerTakesABackendsCalls(t *testing.T) {
 	s := newRunnerShop(t, "60s")
 	other := s.Key(store.Principal{Roles: []store.Role{store.Runner}, Backends: []string{"other"}})

@@ -21,6 +21,8 @@ import (
 const (
 	// Method stands for the HTTP method in the digest of a runner's grant, as the tool's name does for the path.
 	Method = "RUN"
+	// Withheld is the status with which Aval itself answers a call that it gave to no runner. No runner can report it.
+	Withheld = 0
 	// maxOffer is the longest that a call waits to be taken. Its grant must outlast that.
 	maxOffer = 30 * time.Second
 	// pollEvery is how often the store is asked for what other nodes have done.
@@ -104,6 +106,9 @@ func (c *client) Send(ctx context.Context, call backend.Call) backend.Outcome {
 		return c.giveUp(ctx, call, offer.ID)
 	}
 	_ = c.store.Write(func(tx *store.Tx) error { return tx.ForgetCall(offer.ID) }) // or it is swept up later
+	if report.Status == Withheld {
+		return noRunner
+	}
 	return report.Judge(call)
 }
 

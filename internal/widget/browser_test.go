@@ -9,6 +9,7 @@ import (
 	"github.com/aval-gateway/aval/internal/gate"
 	"github.com/aval-gateway/aval/internal/i18n"
 	"github.com/aval-gateway/aval/internal/oidc"
+	"github.com/aval-gateway/aval/internal/store"
 	"github.com/aval-gateway/aval/internal/testkit"
 	"github.com/aval-gateway/aval/internal/testkit/browsertest"
 )
@@ -73,6 +74,17 @@ func everyStateInEachLanguage(t *testing.T, s *stage, page *browsertest.Page) {
 		shows(s.Must(s.Gate.Cancel(ctx, user, confirmed("large-back"))).ID, "cancelled", "cancelled")
 		shows(s.Must(s.Gate.Dispute(ctx, user, confirmed("large-wrong"), "Not mine")).ID, "handed_off", "handed_off", "Not mine")
 		shows(s.Must(s.Gate.Decline(ctx, user, answer(conv.UserToken, s.refund(conv, "no"), ""))).ID, "declined", "declined")
+
+		held := s.refund(conv, "slow")
+		testkit.Check(t, s.Gate.Suspend(ctx, s.As(desk), store.Stop{}))
+		shows(s.Confirm(conv, held).ID, "approved", "approved", i18n.Say(locale, "card.cancel"))
+		testkit.Check(t, s.Gate.Resume(ctx, s.As(desk), "", ""))
+		go func() { _, _ = s.Gate.Step(ctx) }()
+		shows(held, "running", "running")
+		b.Until("!" + within(held, " button"))
+		b.Audit("running-" + locale)
+		s.slow <- struct{}{}
+		shows(held, "succeeded", "done")
 
 		stale := s.refund(conv, "dearer")
 		s.fee.Add(1)

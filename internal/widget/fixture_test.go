@@ -79,10 +79,11 @@ type stage struct {
 	answers    atomic.Int64 // the POST requests that reached the API
 	down       atomic.Bool
 	resumed    atomic.Bool
+	slow       chan struct{} // lets the shop answer about a slow order
 }
 
 func newStage(t *testing.T, login oidc.Config) *stage {
-	s := new(stage)
+	s := &stage{slow: make(chan struct{})}
 	s.fee.Store(2)
 	s.World = gatetest.New(t, shop, http.HandlerFunc(s.serveShop))
 	mux, log := http.NewServeMux(), slog.New(slog.DiscardHandler)
@@ -115,6 +116,11 @@ func (s *stage) serveShop(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadRequest)
 	case strings.Contains(r.URL.Path, "lost"):
 		w.WriteHeader(http.StatusInternalServerError)
+	case strings.Contains(r.URL.Path, "slow"):
+		select {
+		case <-s.slow:
+		case <-s.T.Context().Done():
+		}
 	default:
 		s.refunds.Add(1)
 		_, _ = io.WriteString(w, `{}`)

@@ -28,7 +28,7 @@ type Client struct {
 
 // New returns a client of the Aval at url. secret is a key, or one of a conversation's tokens.
 func New(url, secret string) *Client {
-	return &Client{url: strings.TrimRight(url, "/"), secret: secret, HTTP: sharedHTTP}
+	return &Client{url: strings.TrimRight(url, "/"), secret: strings.TrimSpace(secret), HTTP: sharedHTTP}
 }
 
 var sharedHTTP = &http.Client{
@@ -41,7 +41,7 @@ var sharedHTTP = &http.Client{
 
 // WithToken returns a client that has another credential and the same connections.
 func (c *Client) WithToken(token string) *Client {
-	return &Client{HTTP: c.HTTP, url: c.url, secret: token}
+	return &Client{HTTP: c.HTTP, url: c.url, secret: strings.TrimSpace(token)}
 }
 
 // A Problem is Aval's answer to a request that is itself wrong, or that it could not serve.
@@ -56,11 +56,17 @@ func (p *Problem) Error() string {
 	return fmt.Sprintf("aval: %d: %s", p.Status, cmp.Or(p.Detail, http.StatusText(p.Status)))
 }
 
+// errSetup is a mistake in what the client was made with, which no retry mends.
+var errSetup = errors.New("aval: the client is wrongly set up")
+
 // send makes one request, and returns its reply if that is a success.
 func (c *Client) send(ctx context.Context, method, path string, body []byte, header map[string]string) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+	if err != nil || req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
+		return nil, fmt.Errorf("%w: the address must be a URL that starts with http:// or https://", errSetup)
+	}
+	if len(strings.Fields(c.secret)) != 1 {
+		return nil, fmt.Errorf("%w: the key or token is missing, or holds a space", errSetup)
 	}
 	req.Header.Set("Authorization", "Bearer "+c.secret)
 	req.Header.Set("Content-Type", "application/json")
@@ -111,7 +117,10 @@ func (c *Client) tell(ctx context.Context, method, path string, in any) error {
 // passing reports whether the same request may do better later.
 func passing(err error) bool {
 	p, answered := errors.AsType[*Problem](err)
-	return !answered || p.Status >= 500 || p.Status == http.StatusTooManyRequests || p.Status == http.StatusRequestTimeout
+	if !answered {
+		return !errors.Is(err, errSetup)
+	}
+	return p.Status >= 500 || p.Status == http.StatusTooManyRequests || p.Status == http.StatusRequestTimeout
 }
 
 // backOff sleeps longer with each failure in a row, and reports whether ctx is still live.

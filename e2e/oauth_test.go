@@ -49,7 +49,7 @@ func TestAClientsOwnTokenIsAnAgentsCredential(t *testing.T) {
 	}
 	for account, want := range map[string]bool{"ines": true, "marc": false} {
 		jar, _ := cookiejar.New(nil)
-		status, _ := provider.LogIn(&http.Client{Jar: jar}, s.url+"/actions/"+id, account)
+		status, _ := provider.LogIn(&http.Client{Jar: jar}, s.url+"/actions/"+id+"/login", account)
 		if (status == http.StatusOK) != want {
 			t.Errorf("%s opening the action's page: got %d", account, status)
 		}

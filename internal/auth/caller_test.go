@@ -92,12 +92,12 @@ func TestTokensEndWithRenewalExpiryAndRevocation(t *testing.T) {
 func TestRightsThatMakeNoSenseAreRefused(t *testing.T) {
 	roles := func(roles ...store.Role) []store.Role { return roles }
 	for words, p := range map[string]store.Principal{
-		"a role is needed":      {Name: "Rui"},
-		"an app never approves": {Name: "Rui", Roles: roles(store.App, store.Approver), Groups: []string{"finance"}},
-		"need a name":           {Name: " ", Roles: roles(store.Auditor)},
-		"needs a group":         {Name: "Rui", Roles: roles(store.Approver)},
-		"only an approver":      {Name: "Rui", Roles: roles(store.Auditor), Groups: []string{"finance"}},
-		"is empty":              {Roles: roles(store.App), Tenants: []string{""}},
+		"a role is needed":         {Name: "Rui"},
+		"a program never approves": {Name: "Rui", Roles: roles(store.App, store.Approver), Groups: []string{"finance"}},
+		"need a name":              {Name: " ", Roles: roles(store.Auditor)},
+		"needs a group":            {Name: "Rui", Roles: roles(store.Approver)},
+		"only an approver":         {Name: "Rui", Roles: roles(store.Auditor), Groups: []string{"finance"}},
+		"is empty":                 {Roles: roles(store.App), Tenants: []string{""}},
 	} {
 		if err := auth.CheckRights(&p); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%+v: got %v; want %q", p, err, words)

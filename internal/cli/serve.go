@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/aval-gateway/aval/internal/account"
@@ -39,6 +40,9 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *terminal) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(160) // with a heap this small, the default collects dozens of times a second
+	}
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)
 	defer signal.Stop(hangUp)

@@ -184,7 +184,11 @@ func (w *writer) onError(t *catalog.Tool) []Line {
 		lines = append(lines, Line{Text: strings.Join(lost, " ")})
 	}
 	if f := t.Fallback; f != nil {
-		lines = append(lines, Line{Text: strings.TrimSpace(w.say("fallback."+string(f.Next)) + " " + f.Say.In(w.locale))})
+		offer := w.say("fallback." + string(f.Next))
+		if words := f.Say.In(w.locale); words != "" {
+			offer = strings.TrimSuffix(offer, ".") + " (" + strings.TrimSuffix(words, ".") + ")."
+		}
+		lines = append(lines, Line{Text: offer})
 	}
 	return lines
 }

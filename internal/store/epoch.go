@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -36,6 +37,7 @@ func (s *Store) Epoch(ctx context.Context) (*Epoch, error) {
 	poll.mu.Lock()
 	defer poll.mu.Unlock()
 	if poll.started.Load() == arrived {
+		runtime.Gosched() // requests that are ready to run can still share this query
 		poll.started.Add(1)
 		poll.err = poll.refresh(s.Read(context.WithoutCancel(ctx)))
 	}

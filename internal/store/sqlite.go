@@ -38,6 +38,7 @@ func openSQLite(opts Options) (*sql.DB, error) {
 		"fullfsync(1)",      // the same, on macOS
 		"secure_delete(1)",  // what is deleted is overwritten
 		"temp_store(MEMORY)",
+		"cache_size(-1000)", // KiB for each connection. A reader's cache is dropped at every commit anyway.
 		"foreign_keys(1)",
 	}}
 	path := "/" + rand.Text()

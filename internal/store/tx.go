@@ -57,15 +57,7 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 		tx.undoable = true
 		tx.savepoints++
 	}
-	stmt, ok := tx.writer.prepared[query]
-	if ok {
-		return stmt, nil
-	}
-	stmt, err := tx.writer.conn.PrepareContext(tx.ctx, query)
-	if err == nil {
-		tx.writer.prepared[query] = stmt
-	}
-	return stmt, err
+	return tx.writer.prepare(tx.ctx, query)
 }
 
 // exec returns the number of rows changed.

@@ -61,6 +61,7 @@ type writer struct {
 	conn     *sql.Conn
 	prepared map[string]*sql.Stmt
 	batch    []*write
+	events   []any // the room that each transaction uses for its own
 }
 
 func (w *writer) run() {
@@ -116,6 +117,7 @@ func (w *writer) commit() error {
 			w.gather()
 		}
 	}
+	w.events = tx.events
 	if err = tx.commit(); err == nil && w.store.committed != nil {
 		w.store.committed(tx.appended, began)
 	}
@@ -137,6 +139,7 @@ func (w *writer) begin(ctx context.Context) (*Tx, error) {
 		return nil, err
 	}
 	tx := &Tx{writer: w, undoable: true} // no change is under way yet
+	tx.events = w.events[:0]
 	tx.Reader = Reader{store: w.store, ctx: ctx, tx: tx}
 	tx.head, err = one(tx.Reader, scanHead, selectHead+w.store.engine.lockHead)
 	if err != nil {
@@ -155,8 +158,26 @@ func (w *writer) connect(ctx context.Context) (err error) {
 
 // control runs a statement that starts or ends a transaction or a savepoint.
 func (w *writer) control(ctx context.Context, statement string) error {
-	_, err := w.conn.ExecContext(ctx, statement)
+	if w.store.engine == postgres { // it prepares no text of several statements
+		_, err := w.conn.ExecContext(ctx, statement)
+		return withoutValues(err)
+	}
+	stmt, err := w.prepare(ctx, statement)
+	if err == nil {
+		_, err = stmt.ExecContext(ctx)
+	}
 	return withoutValues(err)
+}
+
+func (w *writer) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt, ok := w.prepared[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := w.conn.PrepareContext(ctx, query)
+	if err == nil {
+		w.prepared[query] = stmt
+	}
+	return stmt, err
 }
 
 // release gives up the connection. A broken one is closed, which rolls back whatever state it was left in.

@@ -42,6 +42,11 @@ func (g *gateway) time(work *load.Config) (report *load.Report, err error) {
 		return nil, err
 	}
 	work.URL, work.PIDs = g.url+work.URL, []int{server.Process.Pid}
+	if g.stored > 0 { // a server that finds such a log first counts it for the console's charts
+		if err := load.AwaitIdle(work.PIDs); err != nil {
+			return nil, err
+		}
+	}
 	eventsPerCall := 1
 	if work.Mode == "write" {
 		work.Tokens, eventsPerCall = []string{g.appKey}, 4 // proposed, confirmed, dispatched, finished

@@ -34,6 +34,20 @@ func cpuTime(pids []int) (time.Duration, error) {
 	return time.Duration(ticks) * clockTick, nil
 }
 
+// AwaitIdle returns once the processes have used next to no CPU for half a second, or after two minutes.
+func AwaitIdle(pids []int) error {
+	last := time.Duration(0)
+	for range 240 {
+		used, err := cpuTime(pids)
+		if err != nil || last > 0 && used-last <= 2*clockTick {
+			return err
+		}
+		last = max(used, 1)
+		time.Sleep(500 * time.Millisecond)
+	}
+	return nil
+}
+
 // memory returns the sum, in bytes, of a field of the processes' status: VmHWM for the peak, RssAnon for the heap now.
 func memory(pids []int, field string) (int64, error) {
 	var total int64

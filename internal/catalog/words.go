@@ -47,6 +47,11 @@ func (w Words) Outline(locale string) string {
 	return w.pick(locale).Outline()
 }
 
+// QuoteFacts reports whether anything that read() gives can be in the words.
+func (w Words) QuoteFacts() bool {
+	return slices.ContainsFunc(w.values, func(t *expr.Template) bool { return len(t.Uses().Facts)+len(t.Uses().Reads) > 0 })
+}
+
 // Render fills in the words that best suit the scope's locale. Absent words render as "".
 func (w Words) Render(s *expr.Scope) (string, error) {
 	if w.IsZero() {

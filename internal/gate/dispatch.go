@@ -66,7 +66,7 @@ func (o *outcome) succeed(tx *store.Tx, a *action.Action) error {
 		return nil
 	}
 	p := a.Edit()
-	p.Result, p.Blocks, p.Remembered, a.Exposure = o.released, o.blocks, o.remembered, o.exposure
+	p.Result, p.Blocks, p.Remembered, a.Exposure = o.released, o.blocks, o.remembered, a.Exposure|o.exposure
 	return tx.Expose(a.Conversation, a.Exposure)
 }
 

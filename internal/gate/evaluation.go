@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aval-gateway/aval/internal/action"
@@ -33,18 +34,19 @@ type evaluation struct {
 	depth     int  // of read() within read()
 
 	// What it has found so far.
-	verdict   policy.Verdict
-	given     map[string]any
-	target    string
-	targetKey string
-	content   action.Content
-	hash      string
-	letter    *action.Letter
-	pin       string
-	basis     *action.Basis
-	charges   []charge
-	absent    bool   // nobody is there to take the call
-	overLimit string // the id of the limit that it is over
+	verdict     policy.Verdict
+	given       map[string]any
+	target      string
+	targetKey   string
+	content     action.Content
+	hash        string
+	letter      *action.Letter
+	pin         string
+	basis       *action.Basis
+	charges     []charge
+	absent      bool        // nobody is there to take the call
+	readOutside atomic.Bool // some fact is outside content
+	overLimit   string      // the id of the limit that it is over
 }
 
 func (g *Gate) evaluate(ctx context.Context, ed *edition, a *action.Action, who *action.Subject, tool string) *evaluation {
@@ -208,6 +210,9 @@ func (e *evaluation) noteVerdict(a *action.Action) {
 	a.Catalog, a.Decision, a.Rules, a.Undecided, a.Queue = e.edition.Digest, v.Decision, v.Rules, v.Failed, v.To
 	if v.Decision == action.Handoff && v.To == "" {
 		a.Queue = e.edition.Handoff.To
+	}
+	if e.quotesOutside() {
+		a.Exposure |= action.Untrusted
 	}
 	if a.RefusedBy = e.overLimit; v.Code != action.ByRule {
 		return

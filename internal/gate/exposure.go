@@ -9,6 +9,7 @@ import (
 	"github.com/aval-gateway/aval/internal/audit"
 	"github.com/aval-gateway/aval/internal/auth"
 	"github.com/aval-gateway/aval/internal/backend"
+	"github.com/aval-gateway/aval/internal/catalog"
 	"github.com/aval-gateway/aval/internal/i18n"
 	"github.com/aval-gateway/aval/internal/store"
 )
@@ -52,6 +53,13 @@ func (e *evaluation) exposureOf(outcome backend.Outcome) action.Exposure {
 		exposure |= action.Untrusted
 	}
 	return exposure
+}
+
+// quotesOutside reports whether the words of a rule can carry outside content from a fact to the model.
+func (e *evaluation) quotesOutside() bool {
+	return e.readOutside.Load() && slices.ContainsFunc(e.tool.Rules, func(rule *catalog.Rule) bool {
+		return rule.Say.QuoteFacts() && (e.verdict.Concealed || slices.Contains(e.verdict.Rules, rule.ID))
+	})
 }
 
 // show returns a caller's view of an action. An agent gets it only once its conversation is marked as exposed to it:

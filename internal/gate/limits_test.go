@@ -197,3 +197,14 @@ func TestOutsideContentFollowsWhatAMisledModelWrote(t *testing.T) {
 	s.Get(clean.AgentToken, planted.ID)
 	s.want(s.Propose(clean, "tag", `{"id": "a3"}`), action.AwaitingConfirmation)
 }
+
+func TestWordsThatQuoteOutsideContentMarkTheConversation(t *testing.T) {
+	for say, want := range map[string]action.Status{
+		"No such order.": action.Succeeded, `"It is {{ facts.order.state }}."`: action.AwaitingConfirmation,
+	} {
+		s := newShop(t, "returns: [id, total],", "returns: [id, total], untrusted: true,", "No such order.", say)
+		ana := s.Conversation("ana")
+		s.want(s.Propose(ana, "refund", `{"id": "o2", "amount": 1}`), action.Blocked)
+		s.want(s.Propose(ana, "tag", `{"id": "a1"}`), want)
+	}
+}

@@ -107,17 +107,18 @@ func (g *Gate) submit(ctx context.Context, s *submission) (*View, error) {
 		}
 		return s.record(ctx, tx, working)
 	})
+	a := s.action
 	switch {
 	case err != nil:
 		return nil, err
 	case s.repeated != nil:
 		return g.show(ctx, s.by, s.repeated, g.viewRepeated(s.by, s.repeated))
-	case s.action.Status == action.Running:
-		return g.view(s.by, g.dispatch(ctx, s.action, s.evaluation)), nil
-	case s.action.Status == action.Approved && s.action.Code == "": // its facts went stale
-		return g.view(s.by, g.runNow(ctx, s.action)), nil
+	case a.Status == action.Running:
+		a = g.dispatch(ctx, a, s.evaluation)
+	case a.Status == action.Approved && a.Code == "": // its facts went stale
+		a = g.runNow(ctx, a)
 	}
-	return g.view(s.by, s.action), nil
+	return g.show(ctx, s.by, a, g.view(s.by, a))
 }
 
 // record stores the new action and, if it needs nobody's consent and mayStart is set, sets it running.

@@ -40,7 +40,7 @@ func (g *Gate) read(ctx context.Context, c *auth.Caller, a *action.Action, e *ev
 	case e.verdict.Decision.Permits():
 		a.Payload.Result, a.Payload.Content.Warnings = e.release(outcome.Result), e.verdict.Warnings
 		a.Payload.Blocks = e.releaseBlocks(outcome)
-		a.Payload.Remembered, a.Exposure = remembered, e.exposureOf(outcome)
+		a.Payload.Remembered, a.Exposure = remembered, a.Exposure|e.exposureOf(outcome)
 		a.End(action.Succeeded, "")
 	}
 	if called {

@@ -78,6 +78,9 @@ func (e *evaluation) Read(ctx context.Context, tool string, args map[string]any)
 	}
 	switch outcome := fact.send(ctx, time.Time{}); outcome.Kind {
 	case backend.Succeeded:
+		if fact.exposureOf(outcome).Includes(action.Untrusted) {
+			e.readOutside.Store(true)
+		}
 		return outcome.Result, nil
 	case backend.NotFound:
 		return nil, nil

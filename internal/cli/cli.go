@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
 
+	"github.com/aval-gateway/aval/internal/action"
 	"github.com/aval-gateway/aval/internal/catalog"
 )
 
@@ -85,7 +86,7 @@ func Main() int {
 	term := &terminal{os.Stdout, os.Stderr}
 
 	parser := kong.Must(new(commands),
-		kong.Name("aval"),
+		kong.Name("aval"), kong.Vars{"queues": commas(action.Queues, "")},
 		kong.Description("The model proposes, Aval decides, a person consents, the effect happens once, the log proves it."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(term), kong.Resolvers(fromFiles))

@@ -14,7 +14,7 @@ import (
 type inboxCommand struct {
 	remoteFlags
 	listFlags
-	Queue  action.Queue `arg:"" default:"approvals" enum:"approvals,cases,drafts,unknown,held" help:"One of: ${enum}."`
+	Queue  action.Queue `arg:"" default:"approvals" enum:"${queues}" help:"One of: ${enum}."`
 	Tool   string       `help:"Only this tool."`
 	Tenant string       `help:"Only this tenant."`
 	Limit  int          `default:"50" help:"How many to list, at most 200."`

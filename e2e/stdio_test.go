@@ -209,10 +209,10 @@ func TestStdioWrapsTheRealFileServerAsTheManualSays(t *testing.T) {
 		MCPServers map[string]struct{ Args []string }
 	}
 	testkit.Check(t, json.Unmarshal([]byte(strings.Replace(blocks(t, "../docs/desktop.md", "json")[0], "/home/me/notes", notes, 1)), &setUp))
-	t.Cleanup(func() { mustHave(t, asked.String(), "Run write_file") })
 	// In place of npx, which would fetch the package again.
 	d.put("npx", "#!/bin/sh\nshift 2\nexec mcp-server-filesystem \"$@\"\n")
 	d.env = append(d.env, strings.Replace(mcpPath(t), "=", "="+d.dir+":", 1))
+	t.Cleanup(func() { mustHave(t, asked.String(), "Run write_file") })
 	l := d.connect(mcpwire.LastHandshake, ticking(asked), setUp.MCPServers["files"].Args[1:]...)
 	mustHave(t, l.use("write_file", map[string]any{"path": notes + "/a", "content": "Good morning"}), "Successfully wrote")
 	mustHave(t, l.use("read_text_file", map[string]any{"path": notes + "/a"}), "Good morning")

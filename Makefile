@@ -16,7 +16,11 @@ STORED := $(addprefix ./internal/,store/... auth gate/... api mcpserver account 
 test:
 	go test $(RACE) -timeout 30m ./...
 	go test ./internal/gate/simulation -histories 300
+ifeq ($(AVAL_TEST_POSTGRES)$(filter true,$(CI)),)
+	@echo "Skipped: the tests on PostgreSQL, which need AVAL_TEST_POSTGRES."
+else
 	AVAL_TEST_ENGINE=postgres go test $(RACE) -timeout 30m $(STORED)
+endif
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --ignore-scripts --no-audit --no-fund

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/aval-gateway/aval/internal/store/storetest"
 )
 
 var (
@@ -26,6 +28,7 @@ var rarities = map[string]int{
 }
 
 func TestPromisesHoldInRandomHistories(t *testing.T) {
+	storetest.Options(t) // with no server for the engine under test, this skips all histories at once
 	var mu sync.Mutex
 	total := map[string]int{}
 	t.Run("lanes", func(t *testing.T) {
@@ -59,6 +62,7 @@ func TestPromisesHoldInRandomHistories(t *testing.T) {
 }
 
 func TestSeedReplaysItsHistory(t *testing.T) {
+	storetest.Options(t)
 	for seed := *firstSeed; seed < *firstSeed+uint64(max(*histories/20, 1)) && seed < *firstSeed+20; seed++ {
 		first, second := simulate(t, seed).trace, simulate(t, seed).trace
 		if !slices.Equal(first, second) {

@@ -40,16 +40,12 @@ func (g *Gate) Amend(ctx context.Context, c *auth.Caller, ans Answer, change Ame
 			arguments[name] = *value
 		}
 	}
-	who, err := currentSubject(r, old)
+	s, err := g.submissionByStaff(ctx, c, old, Proposal{Tool: draft.Tool, Arguments: arguments})
 	if err != nil {
 		return nil, err
 	}
-	a := g.newAction(old.Tenant, old.User, old.Conversation, old.ConversationRef)
-	a.Dismissed = true // staff wrote it, so it need not wait for them
-	written, err := g.submit(ctx, &submission{
-		Proposal: Proposal{Tool: draft.Tool, Arguments: arguments}, by: c, users: []string{old.User},
-		action: a, evaluation: g.evaluate(ctx, g.edition.Load(), a, who, draft.Tool),
-	})
+	s.action.Dismissed = true // staff wrote it, so it need not wait for them
+	written, err := g.submit(ctx, s)
 	if err != nil || written.Status != action.Drafted {
 		return written, err
 	}

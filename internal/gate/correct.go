@@ -12,28 +12,35 @@ import (
 // Correct proposes other arguments in place of an action that waits for staff. The correction is a new action, judged
 // like any proposal, and no consent carries over to it. If the rules refuse it the original goes on waiting.
 func (g *Gate) Correct(ctx context.Context, c *auth.Caller, ans Answer, arguments any) (*View, error) {
-	r := g.store.Read(ctx)
-	old, correctable, err := g.findToCorrect(r, c, ans)
+	old, correctable, err := g.findToCorrect(g.store.Read(ctx), c, ans)
 	if err != nil {
 		return nil, err
 	}
 	if !correctable {
 		return g.Get(ctx, c, old.ID)
 	}
-	who, err := currentSubject(r, old)
+	s, err := g.submissionByStaff(ctx, c, old, Proposal{Tool: old.Tool, Arguments: arguments})
 	if err != nil {
 		return nil, err
 	}
 	addNote(old, c, action.Superseded, ans.Comment, g.now())
-	a := g.newAction(old.Tenant, old.User, old.Conversation, old.ConversationRef)
-	view, err := g.submit(ctx, &submission{
-		Proposal: Proposal{Tool: old.Tool, Arguments: arguments}, by: c, users: []string{old.User},
-		action: a, evaluation: g.evaluate(ctx, g.edition.Load(), a, who, old.Tool), corrects: old,
-	})
+	s.corrects = old
+	view, err := g.submit(ctx, s)
 	if errors.Is(err, store.ErrChanged) { // a colleague answered meanwhile
 		return g.Get(ctx, c, old.ID)
 	}
 	return view, err
+}
+
+// submissionByStaff prepares a proposal that staff make for the user of an action, in its conversation.
+func (g *Gate) submissionByStaff(ctx context.Context, c *auth.Caller, old *action.Action, p Proposal) (*submission, error) {
+	who, err := currentSubject(g.store.Read(ctx), old)
+	if err != nil {
+		return nil, err
+	}
+	a := g.newAction(old.Tenant, old.User, old.Conversation, old.ConversationRef)
+	e := g.evaluate(ctx, g.edition.Load(), a, who, p.Tool)
+	return &submission{Proposal: p, by: c, users: []string{old.User}, action: a, evaluation: e}, nil
 }
 
 // findToCorrect returns the action that a reviewer saw, and whether it still waits for staff.

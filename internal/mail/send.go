@@ -38,9 +38,6 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("mail stopped at the %s, with reply %d", e.Step, e.Code)
 }
 
-// Permanent reports whether the same message would be refused again.
-func (e *Error) Permanent() bool { return e.Code/100 == 5 || e.Step == "message" }
-
 func stoppedAt(step string, cause error) *Error {
 	e := &Error{Step: step}
 	if reply, ok := errors.AsType[*textproto.Error](cause); ok {
